@@ -1,0 +1,1 @@
+"""What is in the retina: vessels, landmarks and vessel trees."""

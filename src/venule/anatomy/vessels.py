@@ -1,0 +1,114 @@
+"""Arteries and veins: from a cropped photograph to probabilities and labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from venule.field import CROP_SIDE_PX, Retina
+from venule.geometry import Circle, Frame, resize
+from venule.labels import ARTERY, CROSSING, VEIN
+from venule.models import Model
+
+SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
+SMALLEST_SIDE_PX = 608
+FLIPS = ((), (-1,), (-2,), (-2, -1))
+
+
+@dataclass(frozen=True)
+class Preparation:
+    """How a photograph becomes a network's input. It travels with the weights, in the card."""
+
+    channels: str  # "contrast", or "rgb" as in the paper
+    field_px: int  # the field's diameter as the network sees it, unless the disc sets the scale
+    disc_px: int | None = None  # the disc's diameter as the network sees it
+
+
+@dataclass(frozen=True)
+class Vessels:
+    """Probabilities of artery, vein and vessel. A crossing is both artery and vein.
+
+    The attributes have the photograph's shape, and are computed when first asked for.
+    """
+
+    probabilities: np.ndarray  # (3, side, side) float32, in `frame`
+    frame: Frame
+
+    @cached_property
+    def artery(self) -> np.ndarray:
+        return self._in_photo(0)
+
+    @cached_property
+    def vein(self) -> np.ndarray:
+        return self._in_photo(1)
+
+    @cached_property
+    def vessel(self) -> np.ndarray:
+        return self._in_photo(2)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """The codes of `venule.labels`."""
+        artery, vein, vessel = self.probabilities
+        # Each decision is the sign of a smooth margin, enlarged in 8 bits: fast, yet sub-pixel.
+        is_vessel, is_artery, is_crossing = (
+            self.frame.image_to_photo(cv2.convertScaleAbs(margin + 0.5, alpha=255)) > 127
+            for margin in (vessel - 0.5, (artery - vein) / 2, (artery + vein - 1.5 * vessel) / 3)
+        )
+        kind = np.uint8(VEIN) - is_artery * np.uint8(VEIN - ARTERY)
+        return (kind | is_crossing * np.uint8(CROSSING)) * is_vessel
+
+    def _in_photo(self, channel: int) -> np.ndarray:
+        enlarged = self.frame.image_to_photo(self.probabilities[channel])
+        return enlarged.clip(0, 1, out=enlarged)
+
+
+def segment(retina: Retina, model: Model, disc: Circle | None, *, flips: bool = False) -> Vessels:
+    """Run a model on the whole photograph; with `flips`, average over its four mirror images."""
+    image, retina = prepare(retina, Preparation(**model.card["settings"]), disc)
+    inside = retina.inside
+    x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
+    view = np.s_[:, y : y + height, x : x + width]
+    batch = padded(image.transpose(2, 0, 1)[view])[None]
+    runs = [np.flip(model.run(np.flip(batch, axes)), axes) for axes in FLIPS[: 4 if flips else 1]]
+    probabilities = np.zeros((3, *inside.shape), np.float32)
+    probabilities[view] = np.mean(runs, axis=0)[0, :, :height, :width]
+    return Vessels(probabilities * inside, retina.frame)
+
+
+def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.ndarray, Retina]:
+    """The network's input as (side, side, 3) float32, and the retina at that scale."""
+    side_px = how.field_px
+    if how.disc_px and disc:
+        # A narrow field magnifies. Scaling by the disc shows all vessels at their usual width.
+        wanted_px = how.disc_px * retina.field.circle.radius / disc.radius
+        side_px = round(min(max(wanted_px, SMALLEST_SIDE_PX), CROP_SIDE_PX))
+    retina = retina.resized(side_px)
+    if how.channels == "rgb":
+        return (retina.rgb / np.float32(127.5) - 1) * retina.inside[..., None], retina
+    return local_contrast(retina.rgb, retina.inside, sigma_px=20), retina
+
+
+def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.ndarray:
+    """Log intensity less its neighbourhood's, at unit spread: free of exposure, tint and haze."""
+    rim = np.ones((5, 5), np.uint8)
+    weight = cv2.erode(inside.view(np.uint8), rim, borderValue=0).astype(np.float32)
+    weight = cv2.merge([weight] * 3)
+    log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + 8)) * weight
+    # A wide blur is as good at an eighth of the resolution, and far cheaper.
+    rows, columns = inside.shape
+    total, share = (
+        cv2.GaussianBlur(resize(each, (rows // 8, columns // 8)), (0, 0), sigma_px / 8)
+        for each in (log, weight)
+    )
+    contrast = log - cv2.resize(total / (share + 1e-6), (columns, rows)) * weight
+    green = contrast[::4, ::4, 1][inside[::4, ::4]]
+    contrast /= max(2 * float(abs(green).mean()), 0.02)
+    return contrast.clip(-8, 8, out=contrast)
+
+
+def padded(image: np.ndarray) -> np.ndarray:
+    """Extend (channels, rows, columns) with zeros to a size that the networks take."""
+    _, rows, columns = image.shape
+    return np.pad(image, ((0, 0), (0, -rows % SIDE_MULTIPLE_PX), (0, -columns % SIDE_MULTIPLE_PX)))

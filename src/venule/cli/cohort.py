@@ -1,0 +1,1 @@
+"""`venule analyze`, `venule quality` and `venule measure`."""

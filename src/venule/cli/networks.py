@@ -1,0 +1,1 @@
+"""`venule train` and `venule evaluate` for the artery/vein and landmark networks."""

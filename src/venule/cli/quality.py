@@ -1,0 +1,1 @@
+"""`venule train quality` and `venule evaluate quality`."""

@@ -1,0 +1,1 @@
+"""`venule report`."""

@@ -1,0 +1,75 @@
+"""Points, circles and resampled frames.
+
+One convention holds everywhere: a point is (x, y) in pixels, x to the right and y down, with
+(0, 0) at the centre of the top-left pixel. An array is indexed [y, x].
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+
+
+class Circle(NamedTuple):
+    x: float
+    y: float
+    radius: float
+
+
+def resize(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """Resample to (rows, columns): by area when shrinking, so that thin vessels do not alias."""
+    rows, columns = shape
+    shrinking = columns < image.shape[1]
+    method = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
+    return cv2.resize(image, (columns, rows), interpolation=method)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A square window of a photograph, resampled to `side_px`. It may overhang the photograph."""
+
+    photo_shape: tuple[int, int]
+    left: int
+    top: int
+    window_px: int
+    side_px: int
+
+    @property
+    def scale(self) -> float:
+        """Frame pixels to one pixel of the photograph."""
+        return self.side_px / self.window_px
+
+    def points_from_photo(self, xy: ArrayLike) -> np.ndarray:
+        return (np.asarray(xy, float) - (self.left, self.top) + 0.5) * self.scale - 0.5
+
+    def points_to_photo(self, xy: ArrayLike) -> np.ndarray:
+        return (np.asarray(xy, float) + 0.5) / self.scale - 0.5 + (self.left, self.top)
+
+    def image_from_photo(self, image: np.ndarray) -> np.ndarray:
+        """Crop and scale an image in the photograph's pixels. The overhang is zero."""
+        window = np.zeros((self.window_px, self.window_px, *image.shape[2:]), image.dtype)
+        in_photo, in_window = self._overlap()
+        window[in_window] = image[in_photo]
+        return resize(window, (self.side_px, self.side_px))
+
+    def image_to_photo(self, image: np.ndarray) -> np.ndarray:
+        """Undo `image_from_photo`. What lies outside the window is zero."""
+        photo = np.zeros((*self.photo_shape, *image.shape[2:]), image.dtype)
+        in_photo, in_window = self._overlap()
+        photo[in_photo] = resize(image, (self.window_px, self.window_px))[in_window]
+        return photo
+
+    def _overlap(self) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
+        """What the photograph and the window share, as an index into each."""
+        rows, columns = self.photo_shape
+        y0, y1 = np.clip((self.top, self.top + self.window_px), 0, rows)
+        x0, x1 = np.clip((self.left, self.left + self.window_px), 0, columns)
+        in_window = np.s_[y0 - self.top : y1 - self.top, x0 - self.left : x1 - self.left]
+        return np.s_[y0:y1, x0:x1], in_window

@@ -1,0 +1,1 @@
+"""Reading photographs and tables, and writing files whole."""

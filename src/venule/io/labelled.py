@@ -1,0 +1,56 @@
+"""Folders of labelled photographs: `images/`, and beside it folders of masks with the same names."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from venule.errors import PhotographError, UsageError
+from venule.io.images import SUFFIXES, read_rgb
+
+
+def list_images(folder: Path) -> list[Path]:
+    """The images of one folder, in order of name."""
+    if not folder.is_dir():
+        raise UsageError(f"{folder} is missing")
+    paths = sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
+    )
+    if not paths:
+        raise UsageError(f"{folder} holds no images")
+    return paths
+
+
+def match_masks(images: list[Path], folder: Path) -> list[Path]:
+    """For each image `eye.jpg`, the mask `eye.png`, or `eye.jpg.png` as `analyze` names it."""
+    masks = {path.stem: path for path in list_images(folder)}
+    stems = Counter(image.stem for image in images)
+    keys = [
+        image.name if image.name in masks or stems[image.stem] > 1 else image.stem
+        for image in images
+    ]
+    if missing := [image.name for image, key in zip(images, keys, strict=True) if key not in masks]:
+        shown = ", ".join(missing[:5]) + (", ..." if len(missing) > 5 else "")
+        raise UsageError(f"{folder} has no mask for {len(missing)} of the images: {shown}")
+    return [masks[key] for key in keys]
+
+
+def read_labelled(path: Path, shape: tuple[int, ...] | None = None) -> np.ndarray:
+    """Read a file of a labelled folder, where one bad file makes the whole call wrong."""
+    try:
+        rgb = read_rgb(path)
+    except PhotographError as error:
+        raise UsageError(f"{path}: {error}") from error
+    if shape and rgb.shape[:2] != shape[:2]:
+        raise UsageError(
+            f"{path} is {rgb.shape[1]} x {rgb.shape[0]} px; expected {shape[1]} x {shape[0]}"
+        )
+    return rgb
+
+
+def read_mask(path: Path, shape: tuple[int, ...]) -> np.ndarray:
+    """A two-level mask, whether saved as 0 and 255 or as 0 and 1."""
+    level = read_labelled(path, shape)[..., 0]
+    return level > level.max() / 2

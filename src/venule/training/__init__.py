@@ -1,0 +1,1 @@
+"""Training models. The only part of venule that imports torch."""

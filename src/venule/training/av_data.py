@@ -1,0 +1,84 @@
+"""Labelled photographs, brought to the artery/vein network's scale."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from venule.anatomy.vessels import Preparation, prepare
+from venule.errors import PhotographError, UsageError
+from venule.field import Retina, crop_to_field
+from venule.geometry import Circle
+from venule.io.labelled import list_images, match_masks, read_labelled
+from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
+from venule.training.loop import Scores, held_out
+
+
+@dataclass(frozen=True)
+class Example:
+    image: np.ndarray  # (side, side, 3) float32, as `prepare` gives it
+    cover: np.ndarray  # (side, side, 4) uint8: how much of a pixel is artery, vein, both, unknown
+
+    @cached_property
+    def vessel_xy(self) -> np.ndarray:
+        """Places on vessels, to centre patches on."""
+        return np.argwhere(self.cover[::4, ::4].any(axis=2))[:, ::-1] * 4.0
+
+
+def load_examples(
+    folders: Sequence[Path], how: Preparation, find_disc: Callable[[Retina], Circle | None]
+) -> tuple[list[Example], list[Example]]:
+    """The training and the validation part. Any fault in the folders is raised here."""
+    training: list[Example] = []
+    validation: list[Example] = []
+    listed = [list_images(folder / "images") for folder in folders]
+    masks = [match_masks(images, images[0].parents[1] / "labels") for images in listed]
+    for images, label_paths in zip(listed, masks, strict=True):
+        held = held_out(images)
+        for path, label_path in zip(images, label_paths, strict=True):
+            retina = read_retina(path)
+            labels = labels_from_colours(read_labelled(label_path, retina.frame.photo_shape))
+            image, retina = prepare(retina, how, find_disc(retina))
+            labels = _doubt_false_crossings(labels)
+            kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
+            cover = retina.frame.image_from_photo(cv2.merge(kinds))
+            if not cover[..., :2].any():
+                raise UsageError(f"{label_path} has no artery (red) or vein (blue) in the field")
+            (validation if path in held else training).append(Example(image, cover))
+    return training, validation
+
+
+def read_retina(path: Path) -> Retina:
+    try:
+        return crop_to_field(read_labelled(path))
+    except PhotographError as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def _doubt_false_crossings(labels: np.ndarray) -> np.ndarray:
+    """Green that does not touch both trees is an uncertain vessel, as HRF paints them."""
+    _, pieces = cv2.connectedComponents((labels == CROSSING).view(np.uint8))
+    beside_artery, beside_vein = (
+        pieces[cv2.dilate((labels == code).view(np.uint8), np.ones((3, 3), np.uint8)) > 0]
+        for code in (ARTERY, VEIN)
+    )
+    true_crossing = np.isin(pieces, np.intersect1d(beside_artery, beside_vein))
+    return np.where((labels == CROSSING) & ~true_crossing, np.uint8(UNKNOWN), labels)
+
+
+def validation_scores(examples: Sequence[Example], predictions: Sequence[np.ndarray]) -> Scores:
+    """Accuracy under the rule "all" and vessel Dice at the network's scale, and a blend of them."""
+    accuracy, dice = [], []
+    for example, prediction in zip(examples, predictions, strict=True):
+        side_px = len(example.cover)
+        artery, vein, vessel = prediction[:, :side_px, :side_px]
+        cover = example.cover / np.float32(255)
+        right = np.where(artery > vein, cover[..., 0], cover[..., 1])
+        accuracy.append(right.sum() / cover[..., :2].sum())
+        true, found = cover.sum(axis=2) > 0.5, vessel > 0.5
+        dice.append(2 * (true & found).sum() / (true.sum() + found.sum()))
+    scores = {"accuracy": float(np.mean(accuracy)), "dice": float(np.mean(dice))}
+    return {"blend": (2 * scores["accuracy"] + scores["dice"]) / 3, **scores}

@@ -1,0 +1,163 @@
+"""The training loop that all networks share: seeds, validation, curves and checkpoints."""
+
+import csv
+import time
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from timm.optim import Muon
+from torch import Tensor, nn
+
+from venule.errors import UsageError
+from venule.io.files import replacing
+
+CHECKPOINT_INTERVAL_S = 60
+VALIDATION_SHARE = 0.1
+
+Scores = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Run:
+    """What any training run needs to know."""
+
+    out: Path
+    steps: int
+    seed: int = 0
+    device: str = "cpu"
+    learning_rate: float | None = None  # None for the recipe's own
+    validations: int = 8
+    command: str = ""  # for the card
+    on_step: Callable[[str, int, int, Scores], None] = lambda *_: None
+
+    def __post_init__(self) -> None:
+        if self.device == "cuda" and not torch.cuda.is_available():
+            raise UsageError("the device 'cuda' was asked for, but torch finds no GPU")
+
+
+class Task(nn.Module):
+    """One thing to learn. All its modules and buffers go into the checkpoint."""
+
+    name: str
+    network: nn.Module  # the part whose best state is kept
+    optimisers: list[torch.optim.Optimizer]
+
+    def step(self, rng: np.random.Generator) -> Scores:
+        """Draw a batch, update the weights, and return the losses."""
+        raise NotImplementedError
+
+    def validate(self) -> Scores:
+        """Scores on the validation part. The first one, highest best, picks the weights."""
+        raise NotImplementedError
+
+    def rate_factor(self, step: int, steps: int) -> float:
+        """A short warm-up, a plateau, and a long straight fall to zero."""
+        return min(1, (step + 1) / min(100, steps / 10), (1 - step / steps) / 0.7)
+
+
+def fit(task: Task, run: Run, identity: str) -> Scores:
+    """Train, leave the best weights in `task.network`, and return their validation scores.
+
+    A checkpoint in `run.out` is resumed, provided that `identity` (data and settings) is the same.
+    """
+    path = run.out / f"{task.name}.checkpoint"
+    identity = f"{identity} {run.steps} {run.seed} {run.learning_rate}"
+    rates = [(group, group["lr"]) for each in task.optimisers for group in each.param_groups]
+    state: dict[str, Any] = {"identity": identity, "step": 0, "history": [], "losses": []}
+    if path.exists():
+        state = torch.load(path, map_location=run.device, weights_only=True)
+        if state["identity"] != identity:
+            raise UsageError(f"{run.out} holds a run with other data or settings; use a new folder")
+        task.load_state_dict(state["task"])
+        for optimiser, saved in zip(task.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
+        groups = [group for each in task.optimisers for group in each.param_groups]
+        rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
+    due = set(np.linspace(0, run.steps, run.validations + 1).round().astype(int).tolist())
+    saved_at = time.monotonic()
+    for step in range(state["step"], run.steps):
+        for group, rate in rates:
+            group["lr"] = rate * task.rate_factor(step, run.steps)
+        # A generator for each step, so that a resumed run draws what an unbroken one would.
+        losses = task.train().step(np.random.default_rng([run.seed, step]))
+        state["step"] = step + 1
+        state["losses"].append(losses)
+        if step + 1 in due:
+            _validate(task, state)
+            _write_history(state["history"], run.out / task.name)
+        if step + 1 in due or time.monotonic() - saved_at > CHECKPOINT_INTERVAL_S:
+            state["task"] = task.state_dict()
+            state["optimisers"] = [each.state_dict() for each in task.optimisers]
+            with replacing(path) as scratch:
+                torch.save(state, scratch)
+            saved_at = time.monotonic()
+        run.on_step(task.name, step + 1, run.steps, state.get("best_scores", {}))
+    task.network.load_state_dict(state["best"])
+    task.eval()
+    return state["best_scores"]
+
+
+def _validate(task: Task, state: dict[str, Any]) -> None:
+    with torch.no_grad():
+        scores = {name: float(value) for name, value in task.eval().validate().items()}
+    recent, state["losses"] = state["losses"], []
+    losses = {f"{name}_loss": sum(each[name] for each in recent) / len(recent) for name in recent[0]}
+    state["history"].append({"step": state["step"], **losses, **scores})
+    leading = next(iter(scores))
+    if "best" not in state or scores[leading] >= state["best_scores"][leading]:
+        state["best"], state["best_scores"] = deepcopy(task.network.state_dict()), scores
+
+
+def _write_history(history: list[Scores], stem: Path) -> None:
+    with replacing(stem.with_suffix(".csv")) as scratch, scratch.open("w", newline="") as file:
+        writer = csv.DictWriter(file, history[0])
+        writer.writeheader()
+        writer.writerows(history)
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    losses, scores = figure.subplots(1, 2)
+    for name in list(history[0])[1:]:
+        axes = losses if name.endswith("_loss") else scores
+        axes.plot([row["step"] for row in history], [row[name] for row in history], ".-", label=name)
+    for axes, title in ((losses, "Training"), (scores, "Validation")):
+        axes.set(title=title, xlabel="step")
+        axes.legend()
+    figure.savefig(stem.with_suffix(".png"))
+
+
+def held_out(images: Sequence[Path]) -> set[Path]:
+    """The validation part of a folder. No seed moves it, so later legs never train on it."""
+    if len(images) < 2:
+        raise UsageError(f"{images[0].parent} needs at least two images: one is for validation")
+    ordered = sorted(images, key=lambda path: zlib.crc32(path.stem.encode()))
+    return set(ordered[: max(1, round(VALIDATION_SHARE * len(images)))])
+
+
+def muon(parameters: Iterable[nn.Parameter], rate: float) -> torch.optim.Optimizer:
+    return Muon(list(parameters), lr=rate, weight_decay=0.02, momentum=0.9, normalize_spatial=False)
+
+
+def descend(optimiser: torch.optim.Optimizer, losses: dict[str, Tensor]) -> Scores:
+    """One step down the sum of the losses."""
+    optimiser.zero_grad()
+    torch.stack(list(losses.values())).sum().backward()
+    optimiser.step()
+    return {name: loss.item() for name, loss in losses.items()}
+
+
+def mixed_precision(device: str) -> torch.autocast:
+    """bfloat16 where the hardware has it. It has float32's range, so no loss scaling is needed."""
+    if device == "cuda":
+        return torch.autocast(device, torch.bfloat16, torch.cuda.is_bf16_supported(False))
+    return torch.autocast(device, torch.bfloat16, torch.cpu._is_avx512_bf16_supported())
+
+
+def as_batch(images: Sequence[np.ndarray], device: str) -> Tensor:
+    """(rows, columns, channels) arrays as one channels-last tensor, the fast layout on a CPU."""
+    return torch.from_numpy(np.stack(images)).to(device).permute(0, 3, 1, 2)
