@@ -1,0 +1,73 @@
+"""The files that show one photograph in the report: its picture, its thumbnail and its layers."""
+
+from hashlib import blake2b
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from venule.geometry import resize
+from venule.report.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
+from venule.report.scripts import write_script
+
+if TYPE_CHECKING:
+    from venule.analysis import Analysis
+
+THUMBNAIL_SIDE_PX = 256
+OUTLINE_TOLERANCE_PX = 0.7
+
+
+def asset_key(name: str) -> str:
+    """What stands for a name on disk and in addresses, whatever its length and characters."""
+    return blake2b(name.encode(errors="surrogatepass"), digest_size=8).hexdigest()
+
+
+def asset_paths(out: Path, name: str) -> tuple[Path, Path, Path]:
+    """Where a photograph's picture, thumbnail and layers lie in a result folder."""
+    key = asset_key(name)
+    folder = Path(out, "report", "photos", key[:2])
+    return folder / f"{key}.jpg", folder / f"{key}.small.jpg", folder / f"{key}.js"
+
+
+def write_assets(analysis: "Analysis", out: Path) -> None:
+    picture, thumbnail, layers = asset_paths(out, analysis.name)
+    rgb = analysis.retina.rgb
+    write_jpeg(rgb, picture)
+    write_jpeg(resize(rgb, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX)), thumbnail)
+    write_script(layers, _layers(analysis))
+
+
+def _layers(analysis: "Analysis") -> dict:
+    """Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two."""
+    frame = analysis.retina.frame
+    layers: dict = {
+        "frame": [int(each) for each in (frame.left, frame.top, frame.window_px, frame.side_px)],
+    }
+    if analysis.labels is not None:
+        labels = labels_on_crop(analysis.labels, frame)
+        layers["vessels"] = {
+            kind: _path(labels == code) for kind, (code, _) in VESSEL_KINDS.items()
+        }
+    if found := analysis.landmarks:
+        points = {"disc": found.disc, "outline": found.disc_outline, "fovea": found.fovea}
+        layers |= {name: _rounded(xy) for name, xy in points.items() if xy is not None}
+    if analysis.measurements is not None:
+        layers |= analysis.measurements.drawing()
+    return layers
+
+
+def _rounded(values: ArrayLike) -> list:
+    return np.asarray(values, float).round(1).tolist()
+
+
+def _path(mask: np.ndarray) -> str:
+    """An SVG path through the centres of a mask's outermost pixels."""
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    pieces = []
+    for outline in outlines:
+        corners = cv2.approxPolyDP(outline, OUTLINE_TOLERANCE_PX, True)[:, 0]
+        x, y, *steps = np.diff(corners, axis=0, prepend=0).ravel().tolist()
+        pieces.append(f"M{x} {y}l{' '.join(map(str, steps)) or '0 0'}z")
+    return "".join(pieces).replace(" -", "-")

@@ -1,0 +1,72 @@
+"""One picture of an analysis: arteries, veins, disc, zone B and fovea on the photograph."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from venule.field import CROP_SIDE_PX
+from venule.geometry import Frame
+from venule.report.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
+
+if TYPE_CHECKING:
+    from venule.analysis import Analysis
+    from venule.anatomy.landmarks import Landmarks
+
+WHITE = (255, 255, 255)
+FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
+# Darker and greyer, or red arteries would vanish on a red fundus.
+MUTING = 0.8 * (0.4 * np.eye(3) + 0.6 * np.array([(0.3, 0.6, 0.1)] * 3))
+
+
+def write_overlay(analysis: "Analysis", path: Path) -> None:
+    write_jpeg(draw_overlay(analysis), path)
+
+
+def draw_overlay(analysis: "Analysis") -> np.ndarray:
+    """The field of view as 8-bit RGB, `CROP_SIDE_PX` square, with whatever was found in it."""
+    retina = analysis.retina.resized(CROP_SIDE_PX)
+    picture = retina.rgb.copy()
+    if analysis.labels is not None:
+        picture = _with_vessels(picture, labels_on_crop(analysis.labels, retina.frame))
+        for line, kind in enumerate(("artery", "vein")):
+            _caption(picture, kind, line, VESSEL_KINDS[kind][1])
+    if analysis.landmarks:
+        _draw_landmarks(picture, analysis.landmarks, retina.frame)
+    if analysis.status == "rejected":
+        _caption(picture, "rejected", 2 if analysis.labels is not None else 0, WHITE)
+    return picture
+
+
+def _with_vessels(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    palette = np.zeros((256, 1, 3), np.uint8)
+    for code, colour in VESSEL_KINDS.values():
+        palette[code] = colour
+    # Colour and cover are blurred alike, which smooths the edges and leaves no dark fringe.
+    paint, cover = (
+        cv2.GaussianBlur(cv2.applyColorMap(labels, table), (3, 3), 0.6)
+        for table in (palette, (palette > 0) * np.uint8(255))
+    )
+    beneath = cv2.multiply(cv2.transform(rgb, MUTING), ~cover, scale=1 / 255)
+    return cv2.add(beneath, paint)
+
+
+def _draw_landmarks(picture: np.ndarray, landmarks: "Landmarks", frame: Frame) -> None:
+    def line(xy: np.ndarray, width_px: int) -> None:
+        points = np.rint(frame.points_from_photo(xy) * 2**FRACTION_BITS).astype(np.int32)
+        cv2.polylines(picture, [points], False, WHITE, width_px, cv2.LINE_AA, FRACTION_BITS)
+
+    if disc := landmarks.disc:
+        turn = np.linspace(0, 2 * np.pi, 121)
+        ring = disc.radius * np.column_stack([np.cos(turn), np.sin(turn)])
+        for radii, width_px in ((1, 2), (2, 1), (3, 1)):  # the disc, then the edges of zone B
+            line(radii * ring + disc[:2], width_px)
+    if fovea := landmarks.fovea:
+        for arm in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+            line(np.outer((6, 18), arm) / frame.scale + fovea, 2)
+
+
+def _caption(picture: np.ndarray, text: str, line: int, colour: tuple[int, int, int]) -> None:
+    """Write in the top-left corner, which a round field leaves empty."""
+    cv2.putText(picture, text, (20, 40 + 32 * line), colour, cv2.FontFace("sans"), 24, 500)
