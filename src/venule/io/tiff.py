@@ -1,0 +1,54 @@
+"""TIFF, through tifffile: OpenCV and Pillow misread planar and 16-bit files."""
+
+import logging
+from pathlib import Path
+
+import cv2
+import numpy as np
+import tifffile
+from tifffile import COMPRESSION, PHOTOMETRIC
+
+from venule.errors import PhotographError
+from venule.io.raster import DAMAGED, Raster, check_size, rgb_from_ycbcr, to_8_bits
+
+_JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)  # their decoder returns RGB
+
+logging.getLogger("tifffile").addHandler(logging.NullHandler())  # faults are told in the results
+
+
+def decode(path: Path) -> Raster:
+    with tifffile.TiffFile(path) as file:
+        series = file.series[0]
+        page = next((page.aspage() for page in file.pages if not page.aspage().is_reduced), None)
+        page = page or series.keyframe
+        check_size(page.imagewidth, page.imagelength)
+        if page.samplesperpixel > 5 or page.imagedepth > 1:
+            raise PhotographError("a TIFF of many bands or slices, not a photograph")
+        if max(np.add(page.dataoffsets, page.databytecounts)) > file.filehandle.size:
+            raise PhotographError(DAMAGED)
+        orientation = int(page.tags.valueof("Orientation", 1))
+        if series.shape == (3, page.imagelength, page.imagewidth) and page.samplesperpixel == 1:
+            return Raster(np.dstack(list(series.asarray())), None, orientation)  # as ImageJ saves
+        samples = page.asarray(maxworkers=1)
+        if page.axes == "SYX":
+            samples = np.moveaxis(samples, 0, 2)
+        alpha = samples[..., -1] if any(page.extrasamples) else None
+        return Raster(_grey_or_rgb(np.atleast_3d(samples), page), alpha, orientation)
+
+
+def _grey_or_rgb(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
+    match page.photometric:
+        case PHOTOMETRIC.MINISBLACK if samples.shape[2] < 3:
+            return samples[..., 0]
+        case PHOTOMETRIC.MINISWHITE:
+            return 255 - to_8_bits(samples[..., 0])
+        case PHOTOMETRIC.PALETTE:
+            return to_8_bits(np.transpose(page.colormap))[samples[..., 0].astype(np.uint16)]
+        case PHOTOMETRIC.SEPARATED:
+            light = 255 - to_8_bits(samples)
+            return cv2.multiply(light[..., :3], light[..., [3, 3, 3]], scale=1 / 255)
+        case PHOTOMETRIC.YCBCR if page.compression not in _JPEG:
+            return rgb_from_ycbcr(samples)
+        case PHOTOMETRIC.RGB | PHOTOMETRIC.YCBCR | PHOTOMETRIC.MINISBLACK:
+            return samples[..., :3]
+    raise PhotographError(f"a TIFF in the colour space {PHOTOMETRIC(page.photometric).name}")
