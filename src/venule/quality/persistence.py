@@ -1,0 +1,58 @@
+"""Persistence diagrams of grey images, and distances between them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+# The routine behind gudhi.sklearn's CubicalPersistence, whose own import (scikit-learn) takes a
+# second. GUDHI's minor version is pinned for it, and a test holds it to the public class.
+from gudhi._pers_cub_low_dim_ext import _persistence_on_rectangle_from_top_cells
+
+from venule.errors import UsageError
+
+LEVELS = 256
+
+
+class Diagram(NamedTuple):
+    """Bars as (n, 2) integer arrays of birth and death grey levels.
+
+    `h0` holds dark components and `h1` the bright holes in them. The one component that never
+    dies is left out, and so is every bar of no length.
+    """
+
+    h0: np.ndarray
+    h1: np.ndarray
+
+
+def diagram(gray: np.ndarray) -> Diagram:
+    """The persistence of a 2-D uint8 image's sublevel sets, with pixels as top cells."""
+    gray = np.asarray(gray)
+    if gray.ndim != 2 or gray.dtype != np.uint8 or not gray.size:
+        raise UsageError(
+            f"expected a 2-D uint8 image with at least one pixel, got {gray.dtype} {gray.shape}"
+        )
+    if min(gray.shape) < 3:  # GUDHI needs three pixels a side. Repeating the edge moves no bar.
+        gray = np.pad(gray, 1, "edge")
+    found = _persistence_on_rectangle_from_top_cells(np.ascontiguousarray(gray, float), 0)
+    return Diagram(*(bars[np.isfinite(bars[:, 1])].astype(int) for bars in found))
+
+
+def bottleneck_distance(first: Diagram, second: Diagram) -> tuple[float, float]:
+    """For H0 and H1, the longest move in the best matching of two diagrams, in grey levels."""
+    from gudhi import hera
+
+    h0, h1 = (hera.bottleneck_distance(a, b, delta=0) for a, b in zip(first, second, strict=True))
+    return h0, h1
+
+
+def wasserstein_distance(first: Diagram, second: Diagram, order: float = 1) -> tuple[float, float]:
+    """For H0 and H1, the `order`-norm of the moves in the best matching, to within 1 %."""
+    from gudhi import hera
+
+    if not 1 <= order < np.inf:
+        raise UsageError(f"the order of a Wasserstein distance is 1 or more, not {order}")
+    h0, h1 = (
+        hera.wasserstein_distance(a, b, order=order, internal_p=np.inf, delta=0.01)
+        for a, b in zip(first, second, strict=True)
+    )
+    return h0, h1
