@@ -64,7 +64,7 @@ class Table:
         return UsageError(f"{self.path}, line {row.line}: {message}")
 
     def _decimal_mark(self, text: str, column: str) -> str | None:
-        """What the column's other numbers use; failing that, the mark of the delimiter's locales."""
+        """What the column's other numbers use; or else what goes with the delimiter."""
         for row in self.rows:
             if len(marks := _readings(row[column])) == 1:
                 return next(iter(marks))
@@ -180,7 +180,7 @@ def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, i
 
 @cache
 def _number_pattern(mark: str) -> re.Pattern[str]:
-    group = "[" + ",."[mark == ","] + r"'’\s]"
+    group = "[" + ",."[mark == ","] + r"'\u2019\s]"
     whole = rf"[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d*"
     return re.compile(rf"([-+]?)(?=\D?\d)({whole})(?:[{mark}](\d*))?([eE][-+]?\d{{1,2}})?")
 
