@@ -4,7 +4,7 @@ One convention holds everywhere: a point is (x, y) in pixels, x to the right and
 (0, 0) at the centre of the top-left pixel. An array is indexed [y, x].
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -41,6 +41,13 @@ class Frame:
     window_px: int
     side_px: int
 
+    @classmethod
+    def around(cls, xy: ArrayLike, size_px: float, photo_shape: tuple[int, int]) -> "Frame":
+        """The window of whole pixels nearest to a square about a point, at the photograph's scale."""
+        window_px = max(1, round(size_px))
+        left, top = (round(centre - (window_px - 1) / 2) for centre in np.asarray(xy).tolist())
+        return cls(photo_shape, left, top, window_px, window_px)
+
     @property
     def scale(self) -> float:
         """Frame pixels to one pixel of the photograph."""
@@ -66,6 +73,16 @@ class Frame:
         photo[in_photo] = resize(image, (self.window_px, self.window_px))[in_window]
         return photo
 
+    def image_from_frame(self, image: np.ndarray, source: "Frame") -> np.ndarray:
+        """Resample an image that is in another frame of the same photograph."""
+        zoom = self.scale / source.scale
+        if zoom < 0.7:  # interpolation alone would alias
+            source = replace(source, side_px=round(source.side_px * zoom))
+            image, zoom = resize(image, (source.side_px, source.side_px)), self.scale / source.scale
+        x, y = self.points_from_photo(source.points_to_photo((0, 0)))
+        view = np.array([[zoom, 0, x], [0, zoom, y]])
+        return cv2.warpAffine(image, view, (self.side_px, self.side_px))
+
     def _overlap(self) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
         """What the photograph and the window share, as an index into each."""
         rows, columns = self.photo_shape
@@ -73,3 +90,10 @@ class Frame:
         x0, x1 = np.clip((self.left, self.left + self.window_px), 0, columns)
         in_window = np.s_[y0 - self.top : y1 - self.top, x0 - self.left : x1 - self.left]
         return np.s_[y0:y1, x0:x1], in_window
+
+
+def fit_circle(xy: np.ndarray) -> Circle:
+    """The least-squares circle through (n, 2) points, which may cover only an arc of it."""
+    terms = np.column_stack([2 * xy, np.ones(len(xy))])
+    x, y, rest = np.linalg.lstsq(terms, (xy**2).sum(axis=1))[0]
+    return Circle(float(x), float(y), float(np.sqrt(rest + x * x + y * y)))

@@ -1,7 +1,9 @@
 """Arteries and veins: from a cropped photograph to probabilities and labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 
 import cv2
 import numpy as np
@@ -13,6 +15,7 @@ from venule.models import Model
 
 SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
 SMALLEST_SIDE_PX = 608
+PATCH_PX, STITCH_STRIDE_PX = 256, 50
 FLIPS = ((), (-1,), (-2,), (-2, -1))
 
 
@@ -64,17 +67,34 @@ class Vessels:
         return enlarged.clip(0, 1, out=enlarged)
 
 
-def segment(retina: Retina, model: Model, disc: Circle | None, *, flips: bool = False) -> Vessels:
-    """Run a model on the whole photograph; with `flips`, average over its four mirror images."""
+def segment(
+    retina: Retina, model: Model, disc: Circle | None, *, flips: bool = False, stitch: bool = False
+) -> Vessels:
+    """Run a model on the whole photograph, or with `stitch` on patches, as the TR-GAN paper does.
+
+    With `flips`, the four mirror images are averaged.
+    """
+    run = partial(stitched, model.run) if stitch else model.run
     image, retina = prepare(retina, Preparation(**model.card["settings"]), disc)
     inside = retina.inside
     x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
     view = np.s_[:, y : y + height, x : x + width]
     batch = padded(image.transpose(2, 0, 1)[view])[None]
-    runs = [np.flip(model.run(np.flip(batch, axes)), axes) for axes in FLIPS[: 4 if flips else 1]]
+    runs = [np.flip(run(np.flip(batch, axes)), axes) for axes in FLIPS[: 4 if flips else 1]]
     probabilities = np.zeros((3, *inside.shape), np.float32)
     probabilities[view] = np.mean(runs, axis=0)[0, :, :height, :width]
     return Vessels(probabilities * inside, retina.frame)
+
+
+def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:
+    """The mean of the outputs of overlapping patches."""
+    total, count = np.zeros_like(batch), np.zeros_like(batch)
+    lasts = (max(size - PATCH_PX, 0) for size in batch.shape[2:])
+    for y, x in product(*([*range(0, last, STITCH_STRIDE_PX), last] for last in lasts)):
+        patch = np.s_[..., y : y + PATCH_PX, x : x + PATCH_PX]
+        total[patch] += run(batch[patch])
+        count[patch] += 1
+    return total / count
 
 
 def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.ndarray, Retina]:

@@ -1,1 +1,154 @@
-"""`venule train` and `venule evaluate` for the artery/vein and landmark networks."""
+"""`venule train av` and `venule train landmarks`."""
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from venule.cli.app import Device, progress_bar, train
+from venule.errors import MissingExtraError, UsageError
+
+if TYPE_CHECKING:
+    from venule.models import Model
+    from venule.training.loop import Run, Scores
+
+FINE_TUNING_STEPS, FINE_TUNING_RATE = 500, 5e-4
+
+
+class Recipe(StrEnum):
+    REFINED = "refined"
+    PAPER = "paper"
+
+
+class Stage(StrEnum):
+    SEGMENTER = "segmenter"
+    REFINER = "refiner"
+
+
+class Discriminator(StrEnum):
+    NONE = "none"
+    ORDINARY = "ordinary"
+    RANKING = "ranking"
+
+
+Out = Annotated[
+    Path, typer.Option("--out", "-o", help="The model's folder. A killed run resumes from it.")
+]
+Start = Annotated[
+    str | None,
+    typer.Option("--from", metavar="MODEL", help="Train on from a model folder, or 'bundled'."),
+]
+Steps = Annotated[int | None, typer.Option(min=1, help="The recipe's own, or 500 with --from.")]
+Rate = Annotated[float | None, typer.Option(min=0, help="The recipe's own; lower with --from.")]
+Seed = Annotated[int, typer.Option(min=0)]
+KeepLast = Annotated[
+    bool, typer.Option("--keep-last", help="Keep the last weights, not those that validate best.")
+]
+
+
+@train.command()
+def av(
+    folders: Annotated[list[Path], typer.Argument(help="Each with images/ and labels/.")],
+    out: Out,
+    recipe: Annotated[
+        Recipe, typer.Option(help="The bundled model's, or TR-GAN as published.")
+    ] = Recipe.REFINED,
+    start: Start = None,
+    steps: Steps = None,
+    learning_rate: Rate = None,
+    stage: Annotated[Stage | None, typer.Option(help="Only this stage of 'refined'.")] = None,
+    discriminator: Annotated[
+        Discriminator | None, typer.Option(help="'ranking' in the paper's recipe, else 'none'.")
+    ] = None,
+    triplet: Annotated[
+        bool | None, typer.Option(help="The triplet loss: on in the paper's recipe, else off.")
+    ] = None,
+    feature_network: Annotated[
+        str, typer.Option(help="The triplet loss's pretrained network, by its timm name.")
+    ] = "vgg19.tv_in1k",
+    seed: Seed = 0,
+    device: Device = Device.CPU,
+    keep_last: KeepLast = False,
+) -> None:
+    """Train an artery/vein model."""
+    paper = recipe is Recipe.PAPER
+    if paper and stage:
+        raise UsageError("the paper's recipe has one stage only: leave out --stage")
+    if start and not paper:
+        learning_rate = learning_rate or FINE_TUNING_RATE
+    steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 20_000)
+    with _training(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+        from venule.training.av import STAGES, train_paper, train_refined
+        from venule.training.topology import Topology
+
+        topology = Topology(
+            str(discriminator or ("ranking" if paper else "none")),
+            paper if triplet is None else triplet,
+            feature_network,
+        )
+        model = _starting_model("av", start)
+        if paper:
+            scores = train_paper(folders, run, topology, model)
+        else:
+            scores = train_refined(folders, run, topology, model, [stage] if stage else STAGES)
+    _announce(out, scores)
+
+
+@train.command()
+def landmarks(
+    folders: Annotated[
+        list[Path], typer.Argument(help="Each with images/, and labels.csv or disc/ (and cup/).")
+    ],
+    out: Out,
+    start: Start = None,
+    steps: Steps = None,
+    learning_rate: Rate = None,
+    seed: Seed = 0,
+    device: Device = Device.CPU,
+    keep_last: KeepLast = False,
+) -> None:
+    """Train a model of the disc, the cup and the fovea."""
+    if start:
+        learning_rate = learning_rate or FINE_TUNING_RATE
+    steps = steps or (FINE_TUNING_STEPS if start else 10_000)
+    with _training(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+        from venule.training.landmarks import train_landmarks
+
+        scores = train_landmarks(folders, run, _starting_model("landmarks", start))
+    _announce(out, scores)
+
+
+@contextmanager
+def _training(*settings: Any, keep_last: bool) -> Iterator["Run"]:
+    if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
+        raise MissingExtraError("Training a network", "train")
+    from venule.training.loop import Run
+
+    with progress_bar() as progress:
+        bar = progress.add_task("Checking the folders", total=None)
+
+        def on_step(name: str, step: int, steps: int, best: "Scores") -> None:
+            progress.update(bar, description=f"{name} {_words(best)}", completed=step, total=steps)
+
+        command = shlex.join(["venule", *sys.argv[1:]])
+        yield Run(*settings, keep_last=keep_last, command=command, on_step=on_step)
+
+
+def _starting_model(kind: str, start: str | None) -> "Model | None":
+    from venule.models import load_model
+
+    return load_model(kind, None if start == "bundled" else start) if start else None
+
+
+def _words(scores: "Scores") -> str:
+    return ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
+
+
+def _announce(out: Path, scores: "Scores") -> None:
+    typer.echo(f"Validation: {_words(scores)}\nThe model, its card and its curves are in {out}")

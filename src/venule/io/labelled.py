@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from venule.errors import PhotographError, UsageError
+from venule.field import Retina, crop_to_field
 from venule.io.images import SUFFIXES, read_rgb
 
 
@@ -48,6 +49,13 @@ def read_labelled(path: Path, shape: tuple[int, ...] | None = None) -> np.ndarra
             f"{path} is {rgb.shape[1]} x {rgb.shape[0]} px; expected {shape[1]} x {shape[0]}"
         )
     return rgb
+
+
+def read_retina(path: Path) -> Retina:
+    try:
+        return crop_to_field(read_labelled(path))
+    except PhotographError as error:
+        raise UsageError(f"{path}: {error}") from error
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> np.ndarray:

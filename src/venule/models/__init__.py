@@ -52,6 +52,7 @@ class Model:
         options = onnxruntime.SessionOptions()
         # One thread: runs are parallel over photographs, and sums keep their order.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 3  # errors only
         options.enable_mem_pattern = False  # it would plan and keep a block for every input size
         path = self.folder / NETWORK_FILE
         try:
@@ -65,6 +66,10 @@ class Model:
 
 def load_model(kind: str, folder: Path | str | None = None, device: str = "cpu") -> Model:
     """The bundled model of a kind (av, quality, landmarks), or the one in `folder`."""
+    if (kind, folder) == ("quality", "paper"):
+        folder = BUNDLED / "quality-paper"
+    if device not in ("cpu", "cuda"):
+        raise UsageError(f"the device is 'cpu' or 'cuda', not {device!r}")
     path = Path(folder or BUNDLED / kind).resolve() / CARD_FILE
     if not path.is_file():
         raise UsageError(f"{path.parent} is no model folder: it has no {CARD_FILE}")

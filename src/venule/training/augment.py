@@ -31,7 +31,9 @@ def smooth_noise(
     rows, columns = shape[:2]
     knots = (round(rows / grain_px) + 1, round(columns / grain_px) + 1, channels)
     noise = rng.standard_normal(knots, np.float32)
-    return cv2.resize(noise, (columns, rows), interpolation=cv2.INTER_CUBIC).reshape(rows, columns, -1)
+    return cv2.resize(noise, (columns, rows), interpolation=cv2.INTER_CUBIC).reshape(
+        rows, columns, -1
+    )
 
 
 def as_other_camera(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from torch import Tensor
 
-from venule.anatomy.vessels import Preparation, prepare
-from venule.errors import PhotographError, UsageError
-from venule.field import Retina, crop_to_field
+from venule.anatomy.vessels import Preparation, padded, prepare
+from venule.errors import UsageError
+from venule.field import Retina
 from venule.geometry import Circle
-from venule.io.labelled import list_images, match_masks, read_labelled
+from venule.io.labelled import list_images, match_masks, read_labelled, read_retina
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
-from venule.training.loop import Scores, held_out
+from venule.training.augment import as_other_camera, log_uniform, random_view, warp
+from venule.training.loop import Scores, as_batch, held_out, mixed_precision
 
 
 @dataclass(frozen=True)
@@ -51,13 +53,6 @@ def load_examples(
     return training, validation
 
 
-def read_retina(path: Path) -> Retina:
-    try:
-        return crop_to_field(read_labelled(path))
-    except PhotographError as error:
-        raise UsageError(f"{path}: {error}") from error
-
-
 def _doubt_false_crossings(labels: np.ndarray) -> np.ndarray:
     """Green that does not touch both trees is an uncertain vessel, as HRF paints them."""
     _, pieces = cv2.connectedComponents((labels == CROSSING).view(np.uint8))
@@ -69,10 +64,29 @@ def _doubt_false_crossings(labels: np.ndarray) -> np.ndarray:
     return np.where((labels == CROSSING) & ~true_crossing, np.uint8(UNKNOWN), labels)
 
 
-def validation_scores(examples: Sequence[Example], predictions: Sequence[np.ndarray]) -> Scores:
+def random_patch(
+    rng: np.random.Generator, examples: Sequence[Example], side_px: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """An image and its cover, around some vessel, as another camera might have seen them."""
+    example = examples[rng.integers(len(examples))]
+    centre = rng.choice(example.vessel_xy) + rng.normal(0, 24, 2)
+    # A wide patch is drawn towards the middle, or much of it would be empty.
+    reach_px = max(len(example.cover) / 2 - 0.4 * side_px, 0)
+    centre = len(example.cover) / 2 + (centre - len(example.cover) / 2).clip(-reach_px, reach_px)
+    view = random_view(rng, centre, side_px, log_uniform(rng, 0.75, 1.25))
+    image = as_other_camera(rng, warp(example.image, view, side_px))
+    return image, warp(example.cover, view, side_px)
+
+
+def validation_scores(
+    examples: Sequence[Example], predict: Callable[[Tensor], Tensor], device: str
+) -> Scores:
     """Accuracy under the rule "all" and vessel Dice at the network's scale, and a blend of them."""
     accuracy, dice = [], []
-    for example, prediction in zip(examples, predictions, strict=True):
+    for example in examples:
+        image = padded(example.image.transpose(2, 0, 1)).transpose(1, 2, 0)
+        with mixed_precision(device):
+            prediction = predict(as_batch([image], device))[0].cpu().numpy()
         side_px = len(example.cover)
         artery, vein, vessel = prediction[:, :side_px, :side_px]
         cover = example.cover / np.float32(255)

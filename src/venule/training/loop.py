@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,11 @@ from torch import Tensor, nn
 
 from venule.errors import UsageError
 from venule.io.files import replacing
+from venule.models import Model
 
 CHECKPOINT_INTERVAL_S = 60
 VALIDATION_SHARE = 0.1
+MUON_RATE = 3e-3
 
 Scores = dict[str, float]
 
@@ -34,6 +37,7 @@ class Run:
     device: str = "cpu"
     learning_rate: float | None = None  # None for the recipe's own
     validations: int = 8
+    keep_last: bool = False  # rather than the weights that validate best
     command: str = ""  # for the card
     on_step: Callable[[str, int, int, Scores], None] = lambda *_: None
 
@@ -62,13 +66,17 @@ class Task(nn.Module):
         return min(1, (step + 1) / min(100, steps / 10), (1 - step / steps) / 0.7)
 
 
-def fit(task: Task, run: Run, identity: str) -> Scores:
+def fit(
+    task: Task, run: Run, folders: Sequence[Path], start: Model | None, recipe: object = None
+) -> Scores:
     """Train, leave the best weights in `task.network`, and return their validation scores.
 
-    A checkpoint in `run.out` is resumed, provided that `identity` (data and settings) is the same.
+    A checkpoint in `run.out` is resumed, provided that data and settings are the same.
     """
     path = run.out / f"{task.name}.checkpoint"
-    identity = f"{identity} {run.steps} {run.seed} {run.learning_rate}"
+    settings = (recipe, start and start.checksum, run.steps, run.seed, run.learning_rate)
+    identity = f"{_fingerprint(folders)} {settings}"
+    task.to(run.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     rates = [(group, group["lr"]) for each in task.optimisers for group in each.param_groups]
     state: dict[str, Any] = {"identity": identity, "step": 0, "history": [], "losses": []}
     if path.exists():
@@ -80,6 +88,8 @@ def fit(task: Task, run: Run, identity: str) -> Scores:
             optimiser.load_state_dict(saved)
         groups = [group for each in task.optimisers for group in each.param_groups]
         rates = [(group, rate) for group, (_, rate) in zip(groups, rates, strict=True)]
+    elif start and not run.keep_last:  # training on must beat the model that it began with
+        _keep_if_best(task, state, run)
     due = set(np.linspace(0, run.steps, run.validations + 1).round().astype(int).tolist())
     saved_at = time.monotonic()
     for step in range(state["step"], run.steps):
@@ -90,7 +100,9 @@ def fit(task: Task, run: Run, identity: str) -> Scores:
         state["step"] = step + 1
         state["losses"].append(losses)
         if step + 1 in due:
-            _validate(task, state)
+            recent, state["losses"] = state["losses"], []
+            means = {f"{key}_loss": fmean(each[key] for each in recent) for key in losses}
+            state["history"].append({"step": step + 1, **means, **_keep_if_best(task, state, run)})
             _write_history(state["history"], run.out / task.name)
         if step + 1 in due or time.monotonic() - saved_at > CHECKPOINT_INTERVAL_S:
             state["task"] = task.state_dict()
@@ -104,15 +116,23 @@ def fit(task: Task, run: Run, identity: str) -> Scores:
     return state["best_scores"]
 
 
-def _validate(task: Task, state: dict[str, Any]) -> None:
+def _keep_if_best(task: Task, state: dict[str, Any], run: Run) -> Scores:
     with torch.no_grad():
         scores = {name: float(value) for name, value in task.eval().validate().items()}
-    recent, state["losses"] = state["losses"], []
-    losses = {f"{name}_loss": sum(each[name] for each in recent) / len(recent) for name in recent[0]}
-    state["history"].append({"step": state["step"], **losses, **scores})
     leading = next(iter(scores))
-    if "best" not in state or scores[leading] >= state["best_scores"][leading]:
+    if run.keep_last or "best" not in state or scores[leading] >= state["best_scores"][leading]:
         state["best"], state["best_scores"] = deepcopy(task.network.state_dict()), scores
+    return scores
+
+
+def _fingerprint(folders: Sequence[Path]) -> int:
+    """A checksum of the training files, wherever their folders have been moved to."""
+    checksum = 0
+    for folder in folders:
+        for name in ("images/*", "labels/*", "disc/*", "cup/*", "labels.csv"):
+            for path in filter(Path.is_file, sorted(folder.glob(name))):
+                checksum = zlib.crc32(path.read_bytes(), checksum)
+    return checksum
 
 
 def _write_history(history: list[Scores], stem: Path) -> None:
@@ -124,7 +144,9 @@ def _write_history(history: list[Scores], stem: Path) -> None:
     losses, scores = figure.subplots(1, 2)
     for name in list(history[0])[1:]:
         axes = losses if name.endswith("_loss") else scores
-        axes.plot([row["step"] for row in history], [row[name] for row in history], ".-", label=name)
+        axes.plot(
+            [row["step"] for row in history], [row[name] for row in history], ".-", label=name
+        )
     for axes, title in ((losses, "Training"), (scores, "Validation")):
         axes.set(title=title, xlabel="step")
         axes.legend()
@@ -139,8 +161,15 @@ def held_out(images: Sequence[Path]) -> set[Path]:
     return set(ordered[: max(1, round(VALIDATION_SHARE * len(images)))])
 
 
-def muon(parameters: Iterable[nn.Parameter], rate: float) -> torch.optim.Optimizer:
-    return Muon(list(parameters), lr=rate, weight_decay=0.02, momentum=0.9, normalize_spatial=False)
+def muon(parameters: Iterable[nn.Parameter], rate: float | None) -> torch.optim.Optimizer:
+    """In the same time on a CPU, Muon gets these small networks much further than AdamW."""
+    return Muon(
+        list(parameters),
+        lr=rate or MUON_RATE,
+        weight_decay=0.05,
+        momentum=0.9,
+        normalize_spatial=False,
+    )
 
 
 def descend(optimiser: torch.optim.Optimizer, losses: dict[str, Tensor]) -> Scores:

@@ -1,0 +1,156 @@
+"""The optic disc, its cup, the fovea and the side of the eye.
+
+One network looks twice: at the whole field, to place the disc and the fovea, and then at a close-up
+of the disc, to outline it.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from venule.anatomy.vessels import local_contrast
+from venule.field import Retina
+from venule.geometry import Circle, Frame, Point, fit_circle
+from venule.models import Model
+
+# The network's output channels. TEMPORAL is the x part of the direction from disc to fovea.
+DISC_PLACE, FOVEA_PLACE, TEMPORAL, DISC, CUP = range(5)
+VIEW_PX = 192
+CLOSE_UP_RADII = 5  # the side of a close-up, in disc radii
+USUAL_DISC_SHARE = 0.14  # of the field's diameter
+PEAK_PX = 10
+MIN_PEAK_MASS = 0.3
+MIN_SIDEWAYS = 0.5
+CENTRED_SHARE = 0.4  # of the field's radius
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """In the photograph's pixels. What is out of view is None, and `notes` says so."""
+
+    disc: Circle | None = None
+    fovea: Point | None = None
+    laterality: str | None = None
+    centring: str | None = None
+    disc_outline: np.ndarray | None = None  # (n, 2)
+    cup_outline: np.ndarray | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        blanks = (
+            (self.disc, "no optic disc in view"),
+            (self.fovea, "no fovea in view"),
+            (self.laterality, "side of the eye unclear"),
+        )
+        return tuple(note for value, note in blanks if value is None)
+
+
+def find_landmarks(retina: Retina, model: Model) -> Landmarks:
+    whole = retina.resized(VIEW_PX)
+    logits = _look(whole, model, mirrors=2)
+    disc_at, fovea_at = (_peak(logits[channel]) for channel in (DISC_PLACE, FOVEA_PLACE))
+    found, fovea = Landmarks(), None
+    if fovea_at is not None:
+        fovea = Point(*whole.frame.points_to_photo(fovea_at).tolist())
+    if disc_at is not None:
+        x, y = whole.frame.points_to_photo(disc_at)
+        guess = Circle(x, y, USUAL_DISC_SHARE * retina.field.circle.radius)
+        # The second close-up is scaled to the first one's disc, whatever the camera magnifies.
+        if first := _outline(retina, model, guess, mirrors=1).disc:
+            found = _outline(retina, model, first, mirrors=2)
+        column, row = disc_at.round().astype(int)
+        if found.disc:
+            found = replace(found, laterality=_side(logits[TEMPORAL, row, column]))
+    return placed(found, retina.field.circle, fovea=fovea)
+
+
+def placed(
+    landmarks: Landmarks, field: Circle, *, disc: Circle | None = None, fovea: Point | None = None
+) -> Landmarks:
+    """Put in a disc or a fovea, and work out the side and the centring that follow."""
+    if disc and disc != landmarks.disc:
+        landmarks = replace(landmarks, disc=disc, disc_outline=None, cup_outline=None)
+    disc, fovea, laterality = landmarks.disc, fovea or landmarks.fovea, landmarks.laterality
+    if disc and fovea:
+        dx, dy = fovea.x - disc.x, fovea.y - disc.y
+        laterality = _side(dx / (np.hypot(dx, dy) or 1))
+    offsets = {
+        name: np.hypot(place.x - field.x, place.y - field.y) / field.radius
+        for name, place in (("macula", fovea), ("disc", disc))
+        if place
+    }
+    offsets["other"] = CENTRED_SHARE
+    centring = min(offsets, key=offsets.__getitem__)
+    return replace(landmarks, fovea=fovea, laterality=laterality, centring=centring)
+
+
+def network_input(rgb: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """The blur is wider than a disc, so that the disc stays bright and the macula dark."""
+    return local_contrast(rgb, inside, sigma_px=32)
+
+
+def _side(temporal_x: float) -> str | None:
+    """A right eye's fovea lies to the left of its disc in the photograph."""
+    if abs(temporal_x) < MIN_SIDEWAYS:
+        return None
+    return "right" if temporal_x < 0 else "left"
+
+
+def _look(view: Retina, model: Model, mirrors: int) -> np.ndarray:
+    image = network_input(view.rgb, view.inside).transpose(2, 0, 1)
+    logits = model.run(np.stack([image, image[..., ::-1]][:mirrors]))
+    logits[1:] = logits[1:, ..., ::-1]
+    logits[1:, TEMPORAL] *= -1
+    return logits.mean(axis=0)
+
+
+def _peak(logits: np.ndarray) -> np.ndarray | None:
+    """The likeliest place. The softmax runs over all pixels and "out of view", whose logit is 0."""
+    mass = np.exp(logits - np.logaddexp.reduce(logits, axis=None, initial=0))
+    x, y = cv2.minMaxLoc(cv2.GaussianBlur(mass, (0, 0), 3))[3]
+    near = cv2.circle(np.zeros_like(mass), (x, y), PEAK_PX, 1, cv2.FILLED) * mass
+    moments = cv2.moments(near)
+    if moments["m00"] < MIN_PEAK_MASS:
+        return None
+    return np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+
+
+def _outline(retina: Retina, model: Model, around: Circle, mirrors: int) -> Landmarks:
+    view = _close_up(retina, around)
+    logits = _look(view, model, mirrors)
+    inside = view.inside
+    outline = _largest_outline(logits[DISC], inside, view.frame)
+    if outline is None:
+        return Landmarks()
+    moments = cv2.moments(outline.astype(np.float32))
+    area = moments["m00"]
+    disc = Circle(moments["m10"] / area, moments["m01"] / area, float(np.sqrt(area / np.pi)))
+    # Where the field's edge cuts the disc, only the rest of the outline is the disc's own.
+    beyond = outline + 0.12 * (outline - disc[:2])
+    own = retina.field.contains(*beyond.T)
+    if own.mean() < 0.5:
+        return Landmarks()
+    if own.mean() < 0.9:
+        disc = fit_circle(outline[own])
+    cup = _largest_outline(np.minimum(logits[CUP], logits[DISC]), inside, view.frame)
+    return Landmarks(disc, disc_outline=outline, cup_outline=cup)
+
+
+def _close_up(retina: Retina, around: Circle) -> Retina:
+    """Cut from the field's crop rather than from the much larger photograph."""
+    frame = Frame.around(around[:2], CLOSE_UP_RADII * around.radius, retina.frame.photo_shape)
+    frame = replace(frame, side_px=VIEW_PX)
+    return Retina(frame.image_from_frame(retina.rgb, retina.frame), retina.field, frame)
+
+
+def _largest_outline(logits: np.ndarray, inside: np.ndarray, frame: Frame) -> np.ndarray | None:
+    """The outline of the largest region of positive logits, to a quarter of a pixel."""
+    fine = replace(frame, side_px=4 * frame.side_px)
+    smooth = np.where(inside, cv2.GaussianBlur(logits, (0, 0), 1.5), np.float32(-4))
+    region = cv2.resize(smooth, (fine.side_px, fine.side_px)) > 0
+    outlines, _ = cv2.findContours(region.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    outline = max(outlines, key=cv2.contourArea, default=None)
+    if outline is None or cv2.contourArea(outline) < (0.08 * fine.side_px) ** 2:
+        return None
+    return fine.points_to_photo(outline[:: max(1, len(outline) // 96), 0])
