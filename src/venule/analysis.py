@@ -51,7 +51,7 @@ class Settings:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
-    """What is known of one photograph. The parts after `quality` are None unless it was measured."""
+    """What is known of one photograph. Its anatomy is None unless it was measured."""
 
     name: str
     retina: Retina

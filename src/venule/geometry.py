@@ -43,7 +43,7 @@ class Frame:
 
     @classmethod
     def around(cls, xy: ArrayLike, size_px: float, photo_shape: tuple[int, int]) -> "Frame":
-        """The window of whole pixels nearest to a square about a point, at the photograph's scale."""
+        """The window of whole pixels nearest to a square about a point, unscaled."""
         window_px = max(1, round(size_px))
         left, top = (round(centre - (window_px - 1) / 2) for centre in np.asarray(xy).tolist())
         return cls(photo_shape, left, top, window_px, window_px)

@@ -1,4 +1,4 @@
-"""Folders of labelled photographs: `images/`, and beside it folders of masks with the same names."""
+"""Folders of labelled photographs: `images/`, and beside it folders of masks named alike."""
 
 from collections import Counter
 from pathlib import Path

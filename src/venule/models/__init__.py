@@ -73,11 +73,13 @@ def load_model(kind: str, folder: Path | str | None = None, device: str = "cpu")
     path = Path(folder or BUNDLED / kind).resolve() / CARD_FILE
     if not path.is_file():
         raise UsageError(f"{path.parent} is no model folder: it has no {CARD_FILE}")
-    return _load(kind, path, device, path.stat().st_mtime_ns)
+    # A model that was trained anew in the same folder must not be taken for the old one.
+    states = [file.stat() for file in (path, path.with_name(NETWORK_FILE)) if file.exists()]
+    return _load(kind, path, device, tuple((each.st_mtime_ns, each.st_size) for each in states))
 
 
 @cache
-def _load(kind: str, path: Path, device: str, _modified_ns: int) -> Model:
+def _load(kind: str, path: Path, device: str, _state: object) -> Model:
     try:
         card = json.loads(path.read_bytes())
         found, version = card["kind"], card["format_version"]

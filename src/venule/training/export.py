@@ -84,7 +84,7 @@ def save_model(
     start: Model | None,
     side_px: int | None = None,
 ) -> None:
-    """Write a network and its card. It takes batches of `side_px`, or else one image of any size."""
+    """Write a network and its card. It takes batches of `side_px`, else one image of any size."""
     if side_px:
         shape, free_axes = (2, 3, side_px, side_px), {0: torch.export.Dim("batch")}
     else:

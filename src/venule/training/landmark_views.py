@@ -87,6 +87,8 @@ def whole_field(rng: np.random.Generator, eye: Eye) -> View:
 def close_up(rng: np.random.Generator, eye: Eye) -> View:
     zoom = VIEW_PX / (CLOSE_UP_RADII * eye.radius_px) * log_uniform(rng, 0.65, 1.45)
     centre = eye.disc + rng.normal(0, 0.15 * eye.radius_px, 2)
+    if stray := rng.random() < 0.12:  # a close-up must be able to say that it shows no disc
+        centre = SIDE_PX * rng.uniform(0.1, 0.9, 2)
     view = random_view(rng, centre, VIEW_PX, zoom, 25)
     image, inside = _photograph(rng, warp(eye.rgba, view, VIEW_PX, smooth=True), np.True_)
     disc = view @ (*eye.disc, 1)
@@ -99,7 +101,7 @@ def close_up(rng: np.random.Generator, eye: Eye) -> View:
     x, y = disc - (VIEW_PX - 1) / 2
     radii = np.hypot(_X - x, _Y - y) / (zoom * eye.radius_px)
     masks[0], masks[2] = radii < 1, inside & ((radii < 0.7) | (radii > 1.35))
-    return View(image, inside, disc, masks=masks)
+    return View(image, inside, None if stray else disc, masks=masks)
 
 
 def _photograph(
@@ -108,6 +110,10 @@ def _photograph(
     """Expose a view anew, sometimes until the disc saturates, and prepare it for the network."""
     inside = (rgba[..., 3] > 250) & lens
     light = np.exp(smooth_noise(rng, inside.shape, 96) * rng.uniform(0, 0.2) + rng.normal(0, 0.25))
+    if rng.random() < 0.3:  # a shadow is no macula, and a reflection is no disc
+        x, y = rng.uniform(-80, 80, 2).tolist()
+        spot = np.exp(((_X - x) ** 2 + (_Y - y) ** 2) / (-2 * log_uniform(rng, 3, 30) ** 2))
+        light *= 1 + rng.uniform(-0.7, 0.8) * spot[..., None]
     tone = 255 * np.linspace(0, 1, 256, dtype=np.float32) ** log_uniform(rng, 0.7, 1.4)
     rgb = cv2.convertScaleAbs(cv2.LUT(rgba[..., :3], tone) * light)
     return as_other_camera(rng, network_input(rgb, inside)), inside

@@ -101,7 +101,7 @@ def _place_loss(logits: Tensor, xy: np.ndarray, in_view: bool) -> Tensor:
 
 
 def _outline_loss(logits: Tensor, view: View) -> Tensor:
-    """Cross-entropy where disc and cup are known, and the distance of the centroid from its label."""
+    """Cross-entropy where disc and cup are known, and the centroid's distance from its label."""
     target, known = logits.new_tensor(view.masks).split(2)
     loss = cross_entropy(logits, target, known, reduction="sum") / VIEW_PX**2
     if view.disc is None:

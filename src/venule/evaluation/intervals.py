@@ -1,0 +1,36 @@
+"""Scores that are ratios of sums over photographs, with bootstrap intervals."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+RESAMPLES = 2000
+
+Ratios = Mapping[str, tuple[float, float]]  # one photograph's numerator and denominator, by score
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A score and its 95 % interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def pooled(photographs: Sequence[Ratios], seed: int = 0) -> dict[str, Estimate]:
+    """Pool each score, resampling whole photographs. A score with nothing to count is left out."""
+    estimates = {}
+    for name in dict.fromkeys(name for ratios in photographs for name in ratios):
+        terms = np.array([ratios[name] for ratios in photographs if name in ratios], float)
+        terms = terms[terms[:, 1] > 0]
+        if count := len(terms):
+            draws = np.random.default_rng(seed).multinomial(count, [1 / count] * count, RESAMPLES)
+            low, high = np.percentile(np.divide(*(draws @ terms).T), (2.5, 97.5)).tolist()
+            estimates[name] = Estimate(float(np.divide(*terms.sum(axis=0))), low, high)
+    return estimates
+
+
+def dice(true: np.ndarray, found: np.ndarray) -> tuple[float, float]:
+    return 2 * np.count_nonzero(true & found), np.count_nonzero(true) + np.count_nonzero(found)
