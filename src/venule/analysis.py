@@ -11,7 +11,7 @@ from venule import biomarkers
 from venule.anatomy.landmarks import Landmarks, find_landmarks, placed
 from venule.anatomy.vessels import Vessels, segment
 from venule.biomarkers import Measurements
-from venule.columns import LANDMARK_COLUMNS, QUALITY_COLUMNS
+from venule.columns import GIVEN_COLUMNS, LANDMARK_COLUMNS, QUALITY_COLUMNS
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field
 from venule.geometry import Circle, Point
@@ -19,7 +19,7 @@ from venule.io.images import Photograph, check_colour, read_photograph
 from venule.models import Model, load_model
 from venule.quality import Quality, assess
 
-COLUMNS = (*QUALITY_COLUMNS, *LANDMARK_COLUMNS, *biomarkers.COLUMNS)
+COLUMNS = (*QUALITY_COLUMNS, *LANDMARK_COLUMNS, *GIVEN_COLUMNS, *biomarkers.COLUMNS)
 SMALLEST_FIELD_PX = 400  # below this, even the largest arteries are only about three pixels wide
 
 
@@ -104,6 +104,9 @@ class Analysis:
                 zip(("disc_x_px", "disc_y_px", "disc_radius_px"), found.disc or (), strict=False)
             ),
             **dict(zip(("fovea_x_px", "fovea_y_px"), found.fovea or (), strict=False)),
+            "um_per_px": self.um_per_px,
+            "scale_source": "option" if self.um_per_px else None,
+            "axial_length_mm": self.axial_length_mm,
             **(self.measurements or {}),
         }
         columns = QUALITY_COLUMNS if self.quality_only else COLUMNS

@@ -40,3 +40,10 @@ LANDMARK_COLUMNS = (
     Column("fovea_x_px", float, "px", f"The fovea's centre, {_ORIGIN}."),
     Column("fovea_y_px", float, "px", f"The fovea's centre, {_ORIGIN}."),
 )
+
+GIVEN_COLUMNS = (
+    Column("um_per_px", float, "µm/px", "The scale that the µm columns rest on."),
+    Column("scale_source", str, "", "Where the scale came from: manifest, option or dicom."),
+    Column("axial_length_mm", float, "mm", "The eye's axial length, as stated."),
+    Column("corrected", str, "", "What the user corrected: any of mask, disc and fovea."),
+)

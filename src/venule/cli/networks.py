@@ -83,7 +83,7 @@ def av(
     if start and not paper:
         learning_rate = learning_rate or FINE_TUNING_RATE
     steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 20_000)
-    with _training(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+    with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
         from venule.training.av import STAGES, train_paper, train_refined
         from venule.training.topology import Topology
 
@@ -97,7 +97,7 @@ def av(
             scores = train_paper(folders, run, topology, model)
         else:
             scores = train_refined(folders, run, topology, model, [stage] if stage else STAGES)
-    _announce(out, scores)
+    announce(out, scores)
 
 
 @train.command()
@@ -117,15 +117,15 @@ def landmarks(
     if start:
         learning_rate = learning_rate or FINE_TUNING_RATE
     steps = steps or (FINE_TUNING_STEPS if start else 10_000)
-    with _training(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+    with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
         from venule.training.landmarks import train_landmarks
 
         scores = train_landmarks(folders, run, _starting_model("landmarks", start))
-    _announce(out, scores)
+    announce(out, scores)
 
 
 @contextmanager
-def _training(*settings: Any, keep_last: bool) -> Iterator["Run"]:
+def training_run(*settings: Any, keep_last: bool) -> Iterator["Run"]:
     if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
         raise MissingExtraError("Training a network", "train")
     from venule.training.loop import Run
@@ -150,5 +150,5 @@ def _words(scores: "Scores") -> str:
     return ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
 
 
-def _announce(out: Path, scores: "Scores") -> None:
+def announce(out: Path, scores: "Scores") -> None:
     typer.echo(f"Validation: {_words(scores)}\nThe model, its card and its curves are in {out}")
