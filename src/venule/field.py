@@ -15,7 +15,7 @@ SMALLEST_SIDE_PX = 32
 LIT_SHARES = (0.12, 0.04, 0.3)  # of the retina's brightness; tried in turn
 RAYS = 360
 
-Colours = set[tuple[int, int, int]]
+Colours = set[tuple[float, ...]]
 
 
 @dataclass(frozen=True)
@@ -95,12 +95,12 @@ def find_field(photo: np.ndarray) -> Field:
         level = _level(small, surround)
     rough = _rough_circle(level)
     if rough is None:
-        (x, y), radius = cv2.minEnclosingCircle(dimmest)
-        circle = Circle(x * step, y * step, (radius + 1) * step)
+        centre, radius = cv2.minEnclosingCircle(dimmest)
+        circle = Circle(centre[0] * step, centre[1] * step, (radius + 1) * step)
     else:
         circle = Circle(*np.multiply(rough, step).tolist())
         for reach_px in (2 * step + 0.015 * circle.radius, 2 + 0.006 * circle.radius):
-            circle = _sharpen(photo, surround, circle, reach_px)
+            circle = _sharpen(photo, circle, reach_px)
     if 2 * circle.radius < SMALLEST_SIDE_PX:
         raise PhotographError(f"too small to measure: the field is {2 * circle.radius:.0f} px wide")
     return Field(circle, _box(photo, surround, circle, level, step))
@@ -108,7 +108,7 @@ def find_field(photo: np.ndarray) -> Field:
 
 def _surround_colours(small: np.ndarray) -> Colours:
     """Black, and the colour of each corner that is flat and could not be retina."""
-    colours = {(0, 0, 0)}
+    colours: Colours = {(0, 0, 0)}
     for rows in (np.s_[:4], np.s_[-4:]):
         for columns in (np.s_[:4], np.s_[-4:]):
             corner = np.sort(small[rows, columns].reshape(-1, 3), axis=0)
@@ -121,15 +121,8 @@ def _surround_colours(small: np.ndarray) -> Colours:
 
 def _level(rgb: np.ndarray, surround: Colours) -> np.ndarray:
     """How far each pixel's colour is from the nearest of the surround's."""
-    channels = cv2.split(rgb)
-    distances = (
-        reduce(
-            cv2.max,
-            (cv2.absdiff(each, value) for each, value in zip(channels, colour, strict=True)),
-        )
-        for colour in surround
-    )
-    return reduce(cv2.min, distances)
+    gaps = (cv2.absdiff(rgb, np.array([*colour, 0.0])) for colour in surround)
+    return reduce(cv2.min, (reduce(cv2.max, cv2.split(gap)) for gap in gaps))
 
 
 def _outline(lit: np.ndarray) -> np.ndarray:
@@ -199,14 +192,18 @@ def _steepest_fall(profiles: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarra
     return weight @ (offsets[1:] + offsets[:-1]) / 2 / weight.sum(axis=1), peak[:, 0]
 
 
-def _sharpen(photo: np.ndarray, surround: Colours, circle: Circle, reach_px: float) -> Circle:
+def _sharpen(photo: np.ndarray, circle: Circle, reach_px: float) -> Circle:
     """Fit again, to the edge as rays across it find it in the photograph's own pixels."""
     angles = np.linspace(0, 2 * np.pi, RAYS, endpoint=False)
     outward = np.column_stack([np.cos(angles), np.sin(angles)])
     offsets = np.linspace(-reach_px, reach_px, min(2 * round(reach_px) + 1, 33))
     xy = circle[:2] + (circle.radius + offsets)[:, None] * outward[:, None]
-    found, fall = _steepest_fall(_level(_sample(photo, xy), surround), offsets)
+    rays = _sample(photo, xy)
     whole = ((xy >= 0) & (xy <= np.array(photo.shape[1::-1]) - 1)).all(axis=(1, 2))
+    if not whole.any():
+        return circle
+    beyond = tuple(np.median(rays[whole, -1], axis=0))
+    found, fall = _steepest_fall(_level(rays, {(0, 0, 0), beyond}), offsets)
     clear = whole & (fall > max(0.15 * np.percentile(fall, 90), 0.3))
     edge = (circle[:2] + (circle.radius + found)[:, None] * outward)[clear]
     if len(edge) < RAYS / 12:

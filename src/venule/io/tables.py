@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from venule.errors import UsageError
 from venule.io.files import replacing
@@ -153,7 +154,7 @@ def _read_text(path: Path) -> str:
         ) from error
 
 
-def _reader(text: str, delimiter: str, *, strict: bool = False) -> "csv._reader":
+def _reader(text: str, delimiter: str, *, strict: bool = False) -> Any:
     lines = io.StringIO(text, newline="")
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 

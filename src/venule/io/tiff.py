@@ -42,8 +42,8 @@ def _grey_or_rgb(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
             return samples[..., 0]
         case PHOTOMETRIC.MINISWHITE:
             return 255 - to_8_bits(samples[..., 0])
-        case PHOTOMETRIC.PALETTE:
-            return to_8_bits(np.transpose(page.colormap))[samples[..., 0].astype(np.uint16)]
+        case PHOTOMETRIC.PALETTE if page.colormap is not None:
+            return to_8_bits(page.colormap.T)[samples[..., 0].astype(np.uint16)]
         case PHOTOMETRIC.SEPARATED:
             light = 255 - to_8_bits(samples)
             return cv2.multiply(light[..., :3], light[..., [3, 3, 3]], scale=1 / 255)

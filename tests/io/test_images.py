@@ -1,0 +1,184 @@
+import struct
+import zlib
+
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image, ImageOps
+
+from venule.errors import PhotographError
+from venule.io.images import read_photograph, read_rgb
+
+
+def pillow(mode="RGB", **options):
+    return lambda path, rgb: Image.fromarray(rgb).convert(mode).save(path, **options)
+
+
+def opencv(change):
+    return lambda path, rgb: cv2.imwrite(str(path), change(rgb)[..., ::-1])
+
+
+def tiff(change=lambda rgb: rgb, photometric="rgb", **options):
+    return lambda path, rgb: tifffile.imwrite(path, change(rgb), photometric=photometric, **options)
+
+
+def bits(depth):
+    return lambda rgb: np.rint(rgb * ((2**depth - 1) / 255)).astype(np.uint16)
+
+
+def planes(change=lambda rgb: rgb):
+    return lambda rgb: np.moveaxis(change(rgb), 2, 0)
+
+
+def translucent(path, rgb):
+    Image.fromarray(np.dstack([rgb, rgb[..., 1]])).save(path)
+
+
+def with_preview(path, rgb):
+    tifffile.imwrite(path, rgb[::4, ::4], subfiletype=1)
+    tifffile.imwrite(path, rgb, append=True)
+
+
+LOSSLESS = {
+    "8.png": pillow(),
+    "16.png": opencv(bits(16)),
+    "12-in-16.png": opencv(bits(12)),
+    "alpha.png": translucent,
+    "alpha.tif": translucent,
+    "alpha.webp": pillow("RGBA", lossless=True),
+    "8.bmp": pillow(),
+    "32.bmp": pillow("RGBA"),
+    "8.ppm": pillow(),
+    "12-in-16.ppm": opencv(bits(12)),
+    "8.webp": pillow(lossless=True),
+    "8.jp2": pillow(),
+    "8.j2k": pillow(),
+    "png-in-fact.jpg": pillow(format="PNG"),
+    "UPPER.TIF": tiff(),
+    "眼底 é.png": pillow(),
+    "16.tif": tiff(bits(16)),
+    "14-in-16.tif": tiff(bits(14)),
+    "12-in-16.tif": tiff(bits(12)),
+    "12-shifted.tif": tiff(lambda rgb: rgb.astype(np.uint16) << 4),
+    "big-endian.tif": tiff(bits(16), byteorder=">"),
+    "planar.tif": tiff(planes(), planarconfig="separate"),
+    "planar-16.tif": tiff(planes(bits(16)), planarconfig="separate", compression="zlib"),
+    "lzw.tif": tiff(bits(16), compression="lzw", predictor=True),
+    "packbits.tif": tiff(compression="packbits"),
+    "tiled-big.tif": tiff(tile=(64, 64), bigtiff=True, compression="zstd"),
+    "float.tif": tiff(lambda rgb: rgb / np.float32(255)),
+    "imagej.tif": tiff(planes(), "minisblack", imagej=True),
+    "preview-first.tif": with_preview,
+    "cmyk.tif": pillow("CMYK"),
+}
+LOSSY = {
+    "plain.jpg": pillow(quality=95),
+    "progressive.jpg": pillow(quality=95, progressive=True),
+    "cmyk.jpg": pillow("CMYK", quality=95),
+    "plain.webp": pillow(quality=95),
+    "palette.png": lambda path, rgb: Image.fromarray(rgb).quantize().save(path),
+    "palette.tif": lambda path, rgb: Image.fromarray(rgb).quantize().save(path),
+    "jpeg.tif": tiff(compression="jpeg"),
+    "ycbcr.tif": pillow("YCbCr"),
+}
+
+
+@pytest.mark.parametrize("name", LOSSLESS)
+def test_the_same_pixels_read_the_same(tmp_path, rgb, name):
+    LOSSLESS[name](tmp_path / name, rgb)
+    np.testing.assert_array_equal(read_photograph(tmp_path / name).rgb, rgb, strict=True)
+
+
+@pytest.mark.parametrize("name", LOSSY)
+def test_lossy_files_keep_their_colours(tmp_path, rgb, name):
+    LOSSY[name](tmp_path / name, rgb)
+    assert cv2.absdiff(read_photograph(tmp_path / name).rgb, rgb).mean() < 3
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".webp"])
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_orientation_is_applied_once(tmp_path, rgb, suffix, orientation):
+    path, image = tmp_path / f"turned{suffix}", Image.fromarray(rgb)
+    image.getexif()[0x0112] = orientation
+    if suffix == ".tif":
+        tifffile.imwrite(path, rgb, extratags=[(0x0112, "H", 1, orientation)])
+    else:
+        image.save(path, exif=image.getexif(), quality=95)
+    upright = np.asarray(ImageOps.exif_transpose(image))
+    assert cv2.absdiff(read_rgb(path), upright).mean() < 3
+
+
+@pytest.mark.parametrize("name", [*LOSSY, "8.png", "8.bmp", "8.ppm", "8.jp2", "8.j2k", "lzw.tif"])
+@pytest.mark.parametrize("share", [0.02, 0.5, 0.95])
+def test_a_truncated_file_is_refused(tmp_path, rgb, name, share):
+    path = tmp_path / name
+    (LOSSY | LOSSLESS)[name](path, rgb)
+    data = path.read_bytes()
+    path.write_bytes(data[: int(share * len(data))])
+    with pytest.raises(PhotographError, match="truncated"):
+        read_photograph(path)
+
+
+def test_a_download_that_ends_in_zeros_is_refused_but_a_trailer_is_not(tmp_path, rgb):
+    path = tmp_path / "eye.jpg"
+    pillow()(path, rgb)
+    data = path.read_bytes()
+    path.write_bytes(data + b"a camera's own trailer")
+    assert read_rgb(path).shape == rgb.shape
+    path.write_bytes(data[: len(data) // 2].ljust(10 * len(data), b"\0"))
+    with pytest.raises(PhotographError, match="truncated"):
+        read_rgb(path)
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda path, rgb: None, "cannot be opened"),
+        (lambda path, rgb: path.touch(), "empty"),
+        (lambda path, rgb: path.write_text("<html>Not found</html>"), "not an image"),
+        (pillow("L"), "greyscale"),
+        (pillow("LA"), "greyscale"),
+        (opencv(lambda rgb: rgb[..., [1, 1, 1]]), "greyscale"),
+        (opencv(np.zeros_like), "blank"),
+    ],
+)
+def test_a_refusal_says_which(tmp_path, rgb, write, message):
+    write(tmp_path / "eye.png", rgb)
+    with pytest.raises(PhotographError, match=message):
+        read_photograph(tmp_path / "eye.png")
+
+
+@pytest.mark.parametrize("side_px", [11_000, 60_000])
+def test_an_oversized_png_is_refused_from_its_header(tmp_path, rgb, side_px):
+    path = tmp_path / "huge.png"
+    pillow()(path, rgb)
+    data = path.read_bytes()
+    header = b"IHDR" + struct.pack(">II", side_px, side_px) + data[24:29]
+    path.write_bytes(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:])
+    with pytest.raises(PhotographError, match="110 megapixels"):
+        read_photograph(path)
+
+
+def test_an_oversized_tiff_is_refused_from_its_header(tmp_path, rgb):
+    tiff()(tmp_path / "huge.tif", rgb)
+    with tifffile.TiffFile(tmp_path / "huge.tif", mode="r+") as file:
+        for tag in ("ImageWidth", "ImageLength"):
+            file.pages[0].tags[tag].overwrite(40_000)
+    with pytest.raises(PhotographError, match="40000 x 40000"):
+        read_photograph(tmp_path / "huge.tif")
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_what_an_editor_erased_from_a_mask_is_background(tmp_path, suffix):
+    rgba = np.full((4, 6, 4), (255, 0, 0, 255), np.uint8)
+    rgba[:2, :, 3] = 0
+    Image.fromarray(rgba).save(tmp_path / f"mask{suffix}")
+    assert read_rgb(tmp_path / f"mask{suffix}")[:, 0].tolist() == [[0] * 3] * 2 + [[255, 0, 0]] * 2
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".gif"])
+@pytest.mark.parametrize("mode", ["1", "L"])
+def test_a_mask_reads_as_three_equal_channels(tmp_path, suffix, mode):
+    Image.fromarray(np.eye(5, dtype=bool)).convert(mode).save(tmp_path / f"mask{suffix}")
+    assert (read_rgb(tmp_path / f"mask{suffix}") == 255 * np.eye(5)[..., None]).all()

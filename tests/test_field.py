@@ -1,0 +1,130 @@
+import cv2
+import numpy as np
+import pytest
+
+from venule.errors import PhotographError
+from venule.field import crop_to_field, find_field
+
+
+def drawn(shape, x, y, radius, colour=(190, 90, 40), surround=(0, 0, 0)):
+    """A shaded field whose edge pixels are covered in part, as a sensor's are."""
+    rows, columns = np.ogrid[: shape[0], : shape[1]]
+    distance = np.hypot(columns - x, rows - y)[..., None]
+    cover = (radius - distance + 0.5).clip(0, 1)
+    retina = np.multiply(colour, 1 - 0.4 * np.minimum(distance / radius, 1) ** 2)
+    return (cover * retina + (1 - cover) * surround).round().astype(np.uint8)
+
+
+def padded(photo, level):
+    return np.pad(photo, ((150, 40), (70, 300), (0, 0)), constant_values=level)
+
+
+def recompressed(photo):
+    return cv2.imdecode(cv2.imencode(".jpg", photo, (cv2.IMWRITE_JPEG_QUALITY, 85))[1], 1)
+
+
+def with_text(photo):
+    photo = photo.copy()
+    for y in (22, 48, 74):
+        cv2.putText(photo, "NAME 0123 OD 45", (4, y), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255,) * 3, 2)
+    return photo
+
+
+@pytest.fixture(scope="module")
+def photo(retina_rgb):
+    """The example, cut above and below as many cameras' sensors cut the field."""
+    return cv2.resize(retina_rgb, (700, 700), interpolation=cv2.INTER_AREA)[50:-60]
+
+
+def on_white(photo):
+    rows, columns = np.ogrid[: photo.shape[0], : photo.shape[1]]
+    return np.where(find_field(photo).contains(columns, rows)[..., None], photo, np.uint8(255))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_drawn_circle_is_found_to_half_a_pixel(seed):
+    random = np.random.default_rng(seed)
+    radius = (60, 250, 700)[seed % 3] * random.uniform(0.9, 1.1)
+    shape = np.round(radius * random.uniform((1.6, 2.1), (2.4, 3))).astype(int)
+    x, y = shape[::-1] / 2 + random.uniform(-0.03, 0.03, 2) * radius
+    surround = ((0, 0, 0), (255, 255, 255), (12, 9, 14), (0, 0, 160))[seed % 4]
+    field = find_field(drawn(shape, x, y, radius, surround=surround))
+    assert field.circle == pytest.approx((x, y, radius), abs=0.5)
+
+
+def test_straight_cuts_inside_padding_bound_the_field():
+    field = find_field(padded(drawn((500, 700), 350, 250, 320), 0))
+    assert field.circle == pytest.approx((420, 400, 320), abs=0.3)
+    assert field.box == pytest.approx((100, 149.5, 740, 649.5), abs=0.3)
+
+
+def test_a_dark_sector_stays_in_view():
+    photo = drawn((600, 600), 300, 300, 280)
+    shade = ((np.arange(600) - 90) / 250).clip(0, 1)[:, None, None] ** 2
+    field = find_field((photo * shade).astype(np.uint8))
+    assert field.circle == pytest.approx((300, 300, 280), abs=1)
+    assert field.box[1] == pytest.approx(20, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("change", "shift"),
+    [
+        pytest.param(lambda photo: recompressed(on_white(photo)), (0, 0), id="white"),
+        pytest.param(lambda photo: padded(photo, 0), (70, 150), id="black padding"),
+        pytest.param(lambda photo: padded(photo, 255), (70, 150), id="white padding"),
+        pytest.param(lambda photo: padded(photo, 128), (70, 150), id="grey padding"),
+        pytest.param(lambda photo: padded(on_white(photo), 0), (70, 150), id="white in black"),
+        pytest.param(lambda photo: padded(photo // 5 + 9, 0), (70, 150), id="grey in black"),
+        pytest.param(lambda photo: recompressed(photo // 14), (0, 0), id="very dark"),
+        pytest.param(with_text, (0, 0), id="text"),
+    ],
+)
+def test_the_surround_does_not_move_the_field(photo, change, shift):
+    clean, field = find_field(photo), find_field(change(photo))
+    assert np.subtract(field.circle, (*shift, 0)) == pytest.approx(clean.circle, abs=1.5)
+    assert np.subtract(field.box, shift * 2) == pytest.approx(clean.box, abs=1.5)
+
+
+@pytest.mark.parametrize("margin", [0, 40])
+def test_a_borderless_crop_is_all_in_view(photo, margin):
+    crop = np.pad(photo[100:480, 130:580], ((margin, margin), (margin, margin), (0, 0)))
+    field = find_field(crop)
+    assert np.add(field.box, 0.5 - margin) == pytest.approx((0, 0, 450, 380), abs=0.5)
+    assert field.diameter_px == pytest.approx(np.hypot(450, 380), rel=0.01)
+
+
+def test_a_thumbnail_has_the_same_field(photo):
+    small = cv2.resize(photo, None, fx=0.2, fy=0.2, interpolation=cv2.INTER_AREA)
+    assert find_field(small).diameter_px * 5 == pytest.approx(find_field(photo).diameter_px, abs=3)
+
+
+def test_no_model_sees_the_surround(photo):
+    retina = crop_to_field(with_text(on_white(photo)))
+    assert not retina.rgb[~retina.inside].any()
+    assert retina.rgb[retina.inside].mean() > 50
+
+
+@pytest.mark.parametrize(
+    ("image", "message"),
+    [
+        (np.zeros((300, 300, 3), np.uint8), "blank"),
+        (np.full((300, 300, 3), 255, np.uint8), "blank"),
+        (drawn((20, 20), 10, 10, 9), "too small"),
+        (drawn((300, 300), 100, 100, 10), "too small"),
+        (np.full((40, 9000, 3), (200, 90, 40), np.uint8), "too small"),
+    ],
+)
+def test_what_has_no_field_is_refused(image, message):
+    with pytest.raises(PhotographError, match=message):
+        find_field(image)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_any_picture_gives_a_field_with_pixels_in_view(seed):
+    random = np.random.default_rng(seed)
+    blocks = random.integers(256, size=(*random.integers(2, 40, 2), 3), dtype=np.uint8)
+    blocks *= random.random((*blocks.shape[:2], 1)) < random.uniform(0.5, 1.5)
+    size = random.integers(200, 500, 2).tolist()
+    retina = crop_to_field(cv2.resize(blocks, size, interpolation=seed % 2))
+    assert retina.inside.any()
+    assert retina.field.diameter_px < 3 * max(size)
