@@ -37,7 +37,7 @@ class Discriminator(nn.Sequential):
         for inputs, outputs in pairwise((6, 32, 64, 128, 256, 512)):
             layers += [
                 nn.Conv2d(inputs, outputs, 4, stride=2, padding=1),
-                nn.GroupNorm(outputs, outputs, affine=False),  # instance norm, fast on a CPU
+                nn.InstanceNorm2d(outputs),
                 nn.LeakyReLU(0.2),
             ]
         super().__init__(*layers, nn.Conv2d(512, logits, 3, padding=1))
