@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from venule.geometry import resize
+from venule.report.overlay import with_vessels
 from venule.report.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
 from venule.report.scripts import write_script
 
@@ -33,20 +34,27 @@ def asset_paths(out: Path, name: str) -> tuple[Path, Path, Path]:
 
 def write_assets(analysis: "Analysis", out: Path) -> None:
     picture, thumbnail, layers = asset_paths(out, analysis.name)
-    rgb = analysis.retina.rgb
+    rgb, frame = analysis.retina.rgb, analysis.retina.frame
+    labels = None if analysis.labels is None else labels_on_crop(analysis.labels, frame)
+    # The gallery shows one half of a thumbnail: the photograph, or the same with its vessels.
+    halves = [rgb] if labels is None else [rgb, with_vessels(rgb, labels)]
+    small = [resize(half, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX)) for half in halves]
     write_jpeg(rgb, picture)
-    write_jpeg(resize(rgb, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX)), thumbnail)
-    write_script(layers, _layers(analysis))
+    write_jpeg(np.hstack(small), thumbnail)
+    write_script(layers, _layers(analysis, labels))
 
 
-def _layers(analysis: "Analysis") -> dict:
+def _layers(analysis: "Analysis", labels: np.ndarray | None) -> dict:
     """Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two."""
     frame = analysis.retina.frame
     layers: dict = {
         "frame": [int(each) for each in (frame.left, frame.top, frame.window_px, frame.side_px)],
+        "diagram": {
+            name: np.unique(bars, axis=0).tolist()
+            for name, bars in analysis.quality.diagram._asdict().items()
+        },
     }
-    if analysis.labels is not None:
-        labels = labels_on_crop(analysis.labels, frame)
+    if labels is not None:
         layers["vessels"] = {
             kind: _path(labels == code) for kind, (code, _) in VESSEL_KINDS.items()
         }

@@ -29,7 +29,7 @@ def draw_overlay(analysis: "Analysis") -> np.ndarray:
     retina = analysis.retina.resized(CROP_SIDE_PX)
     picture = retina.rgb.copy()
     if analysis.labels is not None:
-        picture = _with_vessels(picture, labels_on_crop(analysis.labels, retina.frame))
+        picture = with_vessels(picture, labels_on_crop(analysis.labels, retina.frame))
         for line, kind in enumerate(("artery", "vein")):
             _caption(picture, kind, line, VESSEL_KINDS[kind][1])
     if analysis.landmarks:
@@ -39,7 +39,8 @@ def draw_overlay(analysis: "Analysis") -> np.ndarray:
     return picture
 
 
-def _with_vessels(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def with_vessels(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """A muted picture with its labels painted on."""
     palette = np.zeros((256, 1, 3), np.uint8)
     for code, colour in VESSEL_KINDS.values():
         palette[code] = colour

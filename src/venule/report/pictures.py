@@ -16,7 +16,7 @@ VESSEL_KINDS = {
     "crossing": (CROSSING, (250, 235, 110)),
     "unknown": (UNKNOWN, (235, 235, 235)),
 }
-JPEG_BUDGET_BYTES = 110_000
+JPEG_BUDGET_BYTES = 100_000
 JPEG_QUALITIES = (82, 65, 45, 25)
 
 
@@ -28,13 +28,17 @@ def labels_on_crop(labels: np.ndarray, frame: Frame) -> np.ndarray:
     return cv2.warpAffine(labels, to_photo, (frame.side_px, frame.side_px), flags=flags)
 
 
-def write_jpeg(rgb: np.ndarray, path: Path) -> None:
-    """Write a picture at the best quality that fits the budget; only grainy ones need less."""
+def jpeg(rgb: np.ndarray) -> bytes:
+    """Encode a picture at the best quality that fits the budget; only grainy ones need less."""
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
     for quality in JPEG_QUALITIES:
         options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
         encoded = cv2.imencode(".jpg", bgr, options)[1]
         if encoded.size <= JPEG_BUDGET_BYTES:
             break
+    return encoded.tobytes()
+
+
+def write_jpeg(rgb: np.ndarray, path: Path) -> None:
     with replacing(path) as scratch:
-        scratch.write_bytes(encoded.tobytes())
+        scratch.write_bytes(jpeg(rgb))
