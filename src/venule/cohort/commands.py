@@ -19,12 +19,12 @@ from venule.cohort.pool import Pool, Workers
 from venule.cohort.record import make_record
 from venule.cohort.review import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
 from venule.cohort.run import Progress
+from venule.cohort.scale import check_one_scale
 from venule.cohort.store import Input, Store, reading, writing
 from venule.cohort.tables import Results, Summary, describe, publish
 from venule.columns import Column
 from venule.errors import UsageError
 from venule.io.labelled import match_masks
-from venule.models import NETWORK_FILE
 
 if TYPE_CHECKING:
     import pandas
@@ -102,10 +102,9 @@ def analyze_paths(
         pictures=pictures and not settings.quality_only,
         report=report,
     ).with_settings(settings)
-    if settings.device != "cpu" and not workers.scheduler:
-        for model in settings.models().values():
-            if (model.folder / NETWORK_FILE).exists():
-                _ = model.session  # which fails now, rather than after the run has begun
+    unusual = settings.device != "cpu" or any(key.endswith("_model") for key in job.options)
+    if unusual and not workers.scheduler:
+        job.check_here()  # workers check too, but by then the run has begun
     return _start(job, *discover(paths), out, manifest, {}, workers, progress)
 
 
@@ -137,7 +136,7 @@ def recompute(
     out: Path, workers: Workers, landmarks: Path | None = None, progress: Progress | None = None
 ) -> Summary:
     """Repeat a folder's last run, which takes in corrected masks, discs and foveas."""
-    with writing(out.absolute()) as store, Pool(workers) as pool:
+    with writing(out.absolute()) as store:
         job = replace(Job(**store.get("job")), version=venule.__version__)
         if job.command == "quality":
             raise UsageError(f"{out} holds quality grades, and no masks. Run `venule analyze`")
@@ -148,7 +147,7 @@ def recompute(
         carried, unmatched = store.get("manifest_columns"), store.get("manifest_unmatched")
         listing = Manifest(columns=tuple(carried), unmatched=unmatched)
         skipped = store.get("record")["skipped_files"]
-        return _run(store, job, store.inputs(), listing, skipped, pool, progress, absent_ok=True)
+        return _run(store, job, store.inputs(), listing, skipped, workers, progress, absent_ok=True)
 
 
 def rebuild(out: Path, verdicts: Path | None = None) -> Summary:
@@ -186,14 +185,14 @@ def _start(
         )
         for name, path in images.items()
     ]
-    with Pool(workers) as pool, writing(out.absolute(), create=True) as store:
+    with writing(out.absolute(), create=True) as store:
         held = store.get("job")["command"] if store.has_results() else job.command
         if held != job.command and (held, job.command) != ("quality", "analyze"):
             raise UsageError(
                 f"{out} holds the results of `venule {held}`, which `venule {job.command}` would "
                 "replace. Give another folder"
             )
-        return _run(store, job, inputs, listing, skipped, pool, progress)
+        return _run(store, job, inputs, listing, skipped, workers, progress)
 
 
 def _run(
@@ -202,7 +201,7 @@ def _run(
     inputs: list[Input],
     listing: Manifest,
     skipped: dict[str, int],
-    pool: Pool,
+    workers: Workers,
     progress: Progress | None,
     *,
     absent_ok: bool = False,
@@ -216,20 +215,19 @@ def _run(
         for each in inputs
     ]
     tasks = run.plan(store, job, corrected, absent_ok=absent_ok)
-    run.check_one_scale(store, job, inputs, tasks, pool, progress)
     carried = [Column(name, str, "", "From the manifest, as text.") for name in listing.columns]
-    store.put(
-        job=asdict(job),
-        record=make_record(job, inputs, skipped),
-        columns=describe([*job.columns, *carried]),
-        manifest_columns=listing.columns,
-        manifest_unmatched=listing.unmatched,
-        unmatched=listing.unmatched
-        + [(name, "in corrections.csv, but no such file") for name in strays],
-    )
-    run.execute(store, job, inputs, tasks, pool, progress)
-    store.commit()
-    pool.close()
+    lost = [(name, "in corrections.csv, but no such file") for name in strays]
+    with Pool(workers) as pool:
+        check_one_scale(store, job, inputs, tasks, pool, progress)
+        store.put(
+            job=asdict(job),
+            record=make_record(job, inputs, skipped),
+            columns=describe([*job.columns, *carried]),
+            manifest_columns=listing.columns,
+            manifest_unmatched=listing.unmatched,
+            unmatched=listing.unmatched + lost,
+        )
+        run.execute(store, job, inputs, tasks, pool, progress)
     summary = publish(store, report=job.report)
     summary.reused = len(inputs) - len(tasks)
     return summary

@@ -10,6 +10,8 @@ from typing import Any, Self
 import venule
 from venule import analysis
 from venule.columns import QUALITY_COLUMNS, Column
+from venule.errors import UsageError
+from venule.models import NETWORK_FILE, Model
 from venule.report import asset_paths
 
 # What the gate alone depends on. Anything else counts only once a photograph is measured.
@@ -34,6 +36,8 @@ class Job:
         """Name the models by checksum, and by a path that holds in any working directory."""
         models = settings.models()
         options = asdict(settings)
+        if settings.quality_threshold is not None:
+            options["quality_threshold"] = float(settings.quality_threshold)  # 1 is as 1.0
         for kind in ("quality", "av", "landmarks"):
             given = options.pop(f"{kind}_model")
             if given and kind in models:
@@ -45,6 +49,21 @@ class Job:
     @property
     def settings(self) -> analysis.Settings:
         return analysis.Settings(**self.options)
+
+    def models(self) -> dict[str, Model]:
+        return {} if self.command == "measure" else self.settings.models()
+
+    def check_here(self) -> None:
+        """Refuse a machine with another release or other models, or without the device."""
+        models = self.models()
+        checksums = {kind: model.checksum for kind, model in models.items()}
+        if (venule.__version__, checksums) != (self.version, self.checksums):
+            raise UsageError(
+                "a worker has another release of venule, or other models, than this run"
+            )
+        for model in models.values():
+            if (model.folder / NETWORK_FILE).exists():
+                _ = model.session
 
     @property
     def columns(self) -> tuple[Column, ...]:

@@ -7,11 +7,8 @@ import numpy as np
 
 from venule import biomarkers
 from venule.cohort.tasks import Outcome, Task, read_labels, typed, with_plausible_scale
-from venule.errors import PhotographError, UsageError
 from venule.geometry import Circle
 from venule.io.labelled import read_mask
-
-LARGEST_VESSEL_SHARE = 0.35  # of the image; real labels stay under 0.2
 
 
 def label_image(task: Task) -> Outcome:
@@ -47,8 +44,6 @@ def label_size(task: Task) -> Outcome:
 
 def _read(task: Task) -> tuple[np.ndarray, np.ndarray | None, float | None]:
     labels = read_labels(task.path)
-    if np.count_nonzero(labels) > LARGEST_VESSEL_SHARE * labels.size:
-        raise PhotographError("no label image: expected red and blue vessels on black")
     field = _mask(task, "field_mask", labels.shape)
     if field is None:
         return labels, None, None
@@ -58,10 +53,7 @@ def _read(task: Task) -> tuple[np.ndarray, np.ndarray | None, float | None]:
 def _mask(task: Task, key: str, shape: tuple[int, ...]) -> np.ndarray | None:
     if key not in task.digests:
         return None
-    try:
-        mask = read_mask(Path(task.given[key]), shape)
-    except UsageError as error:
-        raise PhotographError(str(error)) from error
+    mask = read_mask(Path(task.given[key]), shape)
     return mask if mask.any() else None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from venule.biomarkers import check_scale
+from venule.biomarkers.scale import AXIAL_LENGTH_MM
 from venule.cohort.matching import match_rows
 from venule.errors import UsageError
 from venule.io.tables import BLANKS, Row, Table, plain_name, read_table
@@ -13,7 +14,6 @@ from venule.io.tables import BLANKS, Row, Table, plain_name, read_table
 DISC = ("disc_x_px", "disc_y_px", "disc_radius_px")
 FOVEA = ("fovea_x_px", "fovea_y_px")
 USED = ("um_per_px", "laterality", "axial_length_mm", *DISC, *FOVEA)
-AXIAL_LENGTH_MM = (14, 40)
 SIDES = dict.fromkeys(("left", "l", "os", "le"), "left") | dict.fromkeys(
     ("right", "r", "od", "re"), "right"
 )
@@ -29,7 +29,7 @@ ALIASES = {
 @dataclass(frozen=True)
 class Manifest:
     given: dict[str, dict[str, Any]] = field(default_factory=dict)  # by image
-    cells: dict[str, dict[str, str]] = field(default_factory=dict)
+    cells: dict[str, dict[str, Any]] = field(default_factory=dict)
     columns: tuple[str, ...] = ()  # those carried through
     unmatched: list[tuple[str, str]] = field(default_factory=list)  # image, and what it lacks
 
@@ -38,9 +38,11 @@ def read_manifest(path: Path, images: Mapping[str, Path], taken: Collection[str]
     """Join a manifest to the images. `taken` names the columns that the results have already."""
     table = read_table(path, ["image"], [*USED, "participant", "visit"])
     source = _sources(table)
-    carried = (
-        {"participant": source["participant"]} if source["participant"] in table.columns else {}
-    )
+    carried = {
+        name: source[name]
+        for name in ("participant", "laterality")
+        if source[name] in table.columns and name not in taken
+    }
     for column in table.columns:
         if column != "image" and not (column in USED and column in taken):
             name = column
@@ -50,12 +52,16 @@ def read_manifest(path: Path, images: Mapping[str, Path], taken: Collection[str]
     rows, strays = match_rows(table, images, images)
     if not rows:
         raise UsageError(f"{path} names none of the images, such as {next(iter(images))}")
+    given = {name: _given(table, row, source) for name, row in rows.items()}
+    cells = {
+        name: {key: row[column] for key, column in carried.items() if row[column]}
+        for name, row in rows.items()
+    }
+    for name in rows if "laterality" in carried else ():  # the quality table has none of its own
+        cells[name]["laterality"] = given[name].get("laterality")
     return Manifest(
-        given={name: _given(table, row, source) for name, row in rows.items()},
-        cells={
-            name: {key: row[column] for key, column in carried.items() if row[column]}
-            for name, row in rows.items()
-        },
+        given,
+        cells,
         columns=tuple(carried),
         unmatched=[(row["image"], "in the manifest, but no such file") for row in strays]
         + [(name, "not in the manifest") for name in images if name not in rows],

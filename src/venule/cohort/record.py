@@ -21,7 +21,7 @@ SCALE_SOURCES = {
 
 def make_record(job: Job, inputs: Sequence[Input], skipped: dict[str, int]) -> dict[str, Any]:
     """It holds no path and no time: it is shown in the report, and equal for equal runs."""
-    models = job.settings.models() if job.checksums else {}
+    models = job.models()
     settings = {key: value for key, value in job.options.items() if not key.endswith("_model")}
     sources = {each.given.get("scale_source") for each in inputs} | {job.dicom_spacing and "dicom"}
     record = {

@@ -41,21 +41,27 @@ class Sheet:
         table, new, strays = self._rows(path, names)
         if strays:
             raise table.fault(strays[0], f"{out} has no image '{strays[0]['image']}'")
-        for row in new.values():
-            self.parse(table, row)
         columns = [*self.required, *self.optional]
-        rows: dict[str, dict[str, str]] = {}
+        rows: dict[str, dict[str, Any]] = {}
         if (out / self.file).exists():
             kept, old, strays = self._rows(out / self.file, names)
             columns += [column for column in kept.columns if column not in columns]
-            rows = {row["image"]: row for row in strays} | {**old}
+            old |= {row["image"]: row for row in strays}
+            rows = {name: _plain_cells(kept, row) for name, row in old.items()}
         for name, row in new.items():
-            rows[name] = rows.get(name, {}) | row | {"image": name}
+            self.parse(table, row)
+            rows[name] = rows.get(name, {}) | _plain_cells(table, row) | {"image": name}
         write_csv(out / self.file, columns, (rows[name] for name in sorted(rows)))
 
     def _rows(self, path: Path, names: Collection[str]) -> tuple[Table, dict[str, Row], list[Row]]:
         table = read_table(path, self.required, self.optional)
         return table, *match_rows(table, names)
+
+
+def _plain_cells(table: Table, row: Row) -> dict[str, Any]:
+    """Coordinates lose their locale, and a blank one takes back no earlier correction."""
+    cells = {key: table.number(row, key) if key in (*DISC, *FOVEA) else row[key] for key in row}
+    return {key: value for key, value in cells.items() if value is not None}
 
 
 def _verdict(table: Table, row: Row) -> dict[str, Any]:

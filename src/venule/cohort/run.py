@@ -1,6 +1,5 @@
 """One run: find what is left, do it, and store each result as it comes."""
 
-import json
 import os
 import shutil
 from collections.abc import Callable, Sequence
@@ -8,11 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from venule.cohort.job import Job, output_paths
-from venule.cohort.label_task import label_image, label_size
+from venule.cohort.label_task import label_image
 from venule.cohort.pool import Pool
-from venule.cohort.scale import OneScale
 from venule.cohort.store import Input, Store, Stored
-from venule.cohort.tasks import Outcome, Task, attempt, failure, gate, photograph
+from venule.cohort.tasks import Outcome, Task, attempt, failure, photograph
 from venule.cohort.worker import WorkerLostError
 from venule.errors import UsageError
 
@@ -52,34 +50,6 @@ def plan(store: Store, job: Job, inputs: Sequence[Input], *, absent_ok: bool = F
     return tasks
 
 
-def check_one_scale(
-    store: Store,
-    job: Job,
-    inputs: Sequence[Input],
-    tasks: list[Task],
-    pool: Pool,
-    progress: Progress,
-) -> None:
-    """Before anything is stored, refuse a scale that cannot hold for all that it was given for."""
-    if job.um_per_px is None:
-        return
-    scale = OneScale(job.um_per_px)
-    unseen = [task for task in tasks if task.given.get("scale_source") == "option"]
-    if not unseen:
-        return
-    left = {task.name for task in tasks}
-    for name, _, given, _ in inputs:
-        if given.get("scale_source") == "option" and name not in left:
-            row = json.loads(store.row(name))
-            if job.measures(row["status"]) and "crae_px" in row:
-                scale.add(name, row)
-    work = partial(attempt, work=label_size if job.command == "measure" else gate)
-    for done, (task, outcome) in enumerate(pool.map(work, unseen), 1):
-        if isinstance(outcome, Outcome) and job.measures(outcome.row["status"]):
-            scale.add(task.name, outcome.row)
-        progress("Checking the scale", done, len(unseen))
-
-
 def execute(
     store: Store,
     job: Job,
@@ -99,6 +69,7 @@ def execute(
         lost = isinstance(outcome, WorkerLostError)
         _keep(store, task, failure(task, f"{outcome}, twice") if lost else outcome)
         progress("Analysing", done, len(inputs))
+    store.commit()
 
 
 def _keep(store: Store, task: Task, outcome: Outcome) -> None:

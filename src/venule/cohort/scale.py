@@ -1,24 +1,43 @@
-"""One scale for a whole run holds only if all its photographs have the same field size."""
+"""One scale for a whole run holds only if all that it measures has the same field size."""
 
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
+from venule.analysis import SMALLEST_FIELD_PX
 from venule.biomarkers import check_scale
+from venule.cohort.job import Job
+from venule.cohort.label_task import label_size
+from venule.cohort.pool import Pool
+from venule.cohort.run import Progress
+from venule.cohort.store import Input, Store
+from venule.cohort.tasks import Outcome, Task, attempt, gate
 from venule.errors import UsageError
 
 TOLERANCE = 1.05  # one camera's fields differ by about 1 %
 
 
-class OneScale:
-    """Raises a UsageError as soon as the rows that it is shown rule the scale out."""
-
-    def __init__(self, um_per_px: float) -> None:
-        self._um_per_px = um_per_px
-        self._extremes: list[tuple[float, str]] = []
-
-    def add(self, name: str, row: dict[str, Any]) -> None:
+def check_one_scale(
+    store: Store,
+    job: Job,
+    inputs: Sequence[Input],
+    tasks: list[Task],
+    pool: Pool,
+    progress: Progress,
+) -> None:
+    """Before anything is stored, refuse a scale that cannot hold for all that it was given for."""
+    if job.um_per_px is None:
+        return
+    extremes: list[tuple[float, str]] = []
+    for name, row in _rows(store, job, inputs, tasks, pool, progress):
         diameter_px = row.get("field_diameter_px")
-        sizes = sorted([*self._extremes, (diameter_px or row["width_px"], name)])
-        (least_px, smallest), (most_px, largest) = self._extremes = [sizes[0], sizes[-1]]
+        if not job.measures(row["status"]):
+            continue
+        if job.command == "analyze" and row["field_diameter_px"] < SMALLEST_FIELD_PX:
+            continue
+        sizes = sorted([*extremes, (diameter_px or row["width_px"], name)])
+        (least_px, smallest), (most_px, largest) = extremes = [sizes[0], sizes[-1]]
         if most_px > TOLERANCE * least_px:
             raise UsageError(
                 f"one scale cannot hold for fields of different sizes: {smallest} is "
@@ -26,6 +45,26 @@ class OneScale:
                 "Give each its um_per_px in a manifest"
             )
         try:
-            check_scale(self._um_per_px, diameter_px)
+            check_scale(job.um_per_px, diameter_px)
         except UsageError as error:
             raise UsageError(f"{name}: {error}") from error
+
+
+def _rows(
+    store: Store,
+    job: Job,
+    inputs: Sequence[Input],
+    tasks: list[Task],
+    pool: Pool,
+    progress: Progress,
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The status and sizes of each input under the one scale: stored, or else from a quick look."""
+    names = {each.name for each in inputs if each.given["scale_source"] == "option"}
+    unseen = [task for task in tasks if task.name in names]
+    for name in sorted(names - {task.name for task in unseen}):
+        yield name, json.loads(store.row(name))
+    work = partial(attempt, work=label_size if job.command == "measure" else gate)
+    for done, (task, outcome) in enumerate(pool.map(work, unseen), 1):
+        if isinstance(outcome, Outcome):
+            yield task.name, outcome.row
+        progress("Checking the scale", done, len(unseen))

@@ -149,6 +149,8 @@ class Store:
                 known = file_digest(path) if path.is_file() else None
                 self.remember(key, now, known)
         except OSError:
+            if os.path.lexists(path):
+                return "unreadable"
             return known if if_missing_as_last else None
         return known
 

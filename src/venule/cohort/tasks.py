@@ -14,13 +14,12 @@ from typing import Any
 import cv2
 import numpy as np
 
-import venule
 from venule import biomarkers
 from venule.analysis import Analysis, analyze, remeasure
 from venule.cohort.job import Job, output_paths
 from venule.cohort.manifest import DISC, FOVEA
 from venule.cohort.store import STAGING_FOLDER, file_digest, is_result_folder, stamp
-from venule.errors import PhotographError, UsageError
+from venule.errors import PhotographError, UsageError, VenuleError
 from venule.field import find_field
 from venule.io.files import replacing
 from venule.io.images import read_photograph, read_rgb
@@ -28,6 +27,7 @@ from venule.labels import colours_from_labels, labels_from_colours
 from venule.report import write_assets, write_overlay
 
 STATED = ("um_per_px", "scale_source", "axial_length_mm", "laterality")
+LARGEST_VESSEL_SHARE = 0.35  # of the image; real labels stay under 0.2
 # Masks are long runs of one colour: unfiltered, they pack fastest.
 FAST_PNG = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
@@ -63,7 +63,9 @@ def failure(task: Task, reason: str) -> Outcome:
 
 def attempt(task: Task, work: Callable[[Task], Outcome]) -> Outcome:
     """Whatever is wrong with one file fails its row. A wrong call or a full disk stops the run."""
-    _check_helper(task)
+    task.job.check_here()
+    if not is_result_folder(task.out):
+        raise UsageError(f"a worker cannot see {task.out}: all need the same file system")
     try:
         before = stamp(task.path)
     except OSError as error:
@@ -72,10 +74,8 @@ def attempt(task: Task, work: Callable[[Task], Outcome]) -> Outcome:
         return failure(task, "not a regular file")
     try:
         outcome = work(task)
-    except PhotographError as error:
+    except VenuleError as error:
         return failure(task, str(error))
-    except UsageError:
-        raise
     except OSError as error:
         if error.errno != errno.ENAMETOOLONG:
             raise
@@ -92,8 +92,7 @@ def attempt(task: Task, work: Callable[[Task], Outcome]) -> Outcome:
 def gate(task: Task) -> Outcome:
     """Only the field and the grade, with nothing written."""
     options: dict[str, Any] = task.job.options | {"quality_only": True}
-    eye = analyze(task.path, **options)
-    return Outcome(eye.to_dict() | ({"status": "failed"} if eye.too_small else {}))
+    return Outcome(analyze(task.path, **options).to_dict())
 
 
 def photograph(task: Task) -> Outcome:
@@ -134,7 +133,10 @@ def with_plausible_scale(given: dict[str, Any], diameter_px: float | None) -> tu
 
 
 def read_labels(path: Path) -> np.ndarray:
-    return labels_from_colours(read_rgb(path))
+    labels = labels_from_colours(read_rgb(path))
+    if np.count_nonzero(labels) > LARGEST_VESSEL_SHARE * labels.size:
+        raise PhotographError("no label image: expected red and blue vessels on black")
+    return labels
 
 
 def typed(task: Task, values: dict[str, Any]) -> dict[str, Any]:
@@ -148,17 +150,6 @@ def typed(task: Task, values: dict[str, Any]) -> dict[str, Any]:
         if (value := values.get(column.name)) is not None
     }
     return {key: row[key] for key in row if type(row[key]) is not float or math.isfinite(row[key])}
-
-
-def _check_helper(task: Task) -> None:
-    """A cluster's machine may have another release, other models or other disks."""
-    job = task.job
-    models = job.settings.models() if job.checksums else {}
-    same_models = job.checksums == {kind: model.checksum for kind, model in models.items()}
-    if job.version != venule.__version__ or not same_models:
-        raise UsageError("a worker has another release of venule, or other models, than this run")
-    if not is_result_folder(task.out):
-        raise UsageError(f"a worker cannot see {task.out}: all need the same file system")
 
 
 def _corrected(eye: Analysis, task: Task) -> tuple[Analysis, list[str]]:

@@ -13,7 +13,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, BinaryIO
 
 # Runs are parallel over photographs, so each library keeps to one thread.
 ONE_THREAD = dict.fromkeys(
@@ -81,12 +81,13 @@ class Worker:
 def serve() -> None:
     """The helper's side: answer requests until the pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies = os.fdopen(os.dup(1), "wb")
-    # Decoders print their complaints, which would corrupt the replies and the progress bar.
-    for stream in (1, 2):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
+    # The pipes move out of the libraries' reach: decoders print their complaints, and on Windows
+    # a read that waits on standard input blocks imports.
+    pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for stream in (0, 1, 2):
+        os.dup2(os.open(os.devnull, os.O_RDWR), stream)
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     reply: tuple[Any, Exception | None]
     while True:
         try:
@@ -98,10 +99,10 @@ def serve() -> None:
         replies.flush()
 
 
-def _listen(requests: "queue.SimpleQueue[bytes]") -> None:
+def _listen(pipe: BinaryIO, requests: queue.SimpleQueue[bytes]) -> None:
     """On a thread of its own, so that even a busy helper ends with a run that was killed."""
     try:
         while True:
-            requests.put(pickle.load(sys.stdin.buffer))
+            requests.put(pickle.load(pipe))
     finally:
         os._exit(0)

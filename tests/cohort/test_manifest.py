@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import pytest
+
+from venule.analysis import COLUMNS
+from venule.cohort.manifest import read_manifest
+from venule.errors import UsageError
+
+NAMES = ("a/eye.jpg", "b/eye.jpg", "b/Zoe\u0308.PNG", "007.tif")
+IMAGES = {name: Path("/study/photos", name) for name in NAMES}
+
+
+def read(tmp_path, text):
+    (tmp_path / "manifest.csv").write_text(text, encoding="utf-8")
+    return read_manifest(tmp_path / "manifest.csv", IMAGES, {column.name for column in COLUMNS})
+
+
+def test_stated_values_are_used_and_own_columns_carried(tmp_path):
+    manifest = read(
+        tmp_path,
+        "Image;µm per px;Eye;Axial length (mm);Patient ID;status\n"
+        "a/eye.jpg;6,125;OD;24.125;007;diabetic\n"
+        "gone.jpg;6;L;;008;\n"
+        "b/eye.jpg;;;NA;;\n",
+    )
+    assert manifest.given == {
+        "a/eye.jpg": {
+            "um_per_px": 6.125,
+            "scale_source": "manifest",
+            "axial_length_mm": 24.125,
+            "laterality": "right",
+        },
+        "b/eye.jpg": {},
+    }
+    assert manifest.cells["a/eye.jpg"] == {
+        "participant": "007",
+        "Eye": "OD",
+        "Patient ID": "007",
+        "manifest_status": "diabetic",
+    }
+    assert [name for name, _ in manifest.unmatched] == ["gone.jpg", *NAMES[2:]]
+
+
+@pytest.mark.parametrize(
+    ("written", "name"),
+    [
+        ("a\\eye.jpg", "a/eye.jpg"),
+        ("./b/eye.jpg", "b/eye.jpg"),
+        ("photos/b/eye.jpg", "b/eye.jpg"),
+        ("/study/photos/a/eye.jpg", "a/eye.jpg"),
+        ("zoë.png", NAMES[2]),
+        ("007", "007.tif"),
+    ],
+)
+def test_a_row_finds_its_one_file(tmp_path, written, name):
+    assert list(read(tmp_path, f"image\n{written}\n").given) == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("image\neye.jpg\n", "line 2: 'eye.jpg' may be a/eye.jpg or b/eye.jpg"),
+        ("image\nc/eye.jpg\n7\n", "names none of the images"),
+        ("image,visit\n007.tif,1\n007.tif,2\n", "line 3: .* different row on line 2"),
+        ("image,um_per_px\n007.tif,0.006\n", "line 2: .*0.006"),
+        ("image,axial_length_mm\n007.tif,2.4\n", "line 2: .*expected 15 to 40"),
+        ("image,laterality\n007.tif,1\n", "line 2: the side is '1'"),
+        ("image,disc_x_px\n007.tif,100\n", "line 2: the disc needs all of"),
+    ],
+)
+def test_what_is_ambiguous_or_implausible_is_named(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        read(tmp_path, text)
