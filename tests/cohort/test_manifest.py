@@ -19,7 +19,7 @@ def test_stated_values_are_used_and_own_columns_carried(tmp_path):
     manifest = read(
         tmp_path,
         "Image;µm per px;Eye;Axial length (mm);Patient ID;status\n"
-        "a/eye.jpg;6,125;OD;24.125;007;diabetic\n"
+        "a/eye.jpg;6,125;OD;24.125 mm;007;diabetic\n"
         "gone.jpg;6;L;;008;\n"
         "b/eye.jpg;;;NA;;\n",
     )

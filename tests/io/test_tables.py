@@ -29,6 +29,7 @@ def table_of(tmp_path, text, encoding="utf-8"):
         (CLEAN.replace("\n", ",,\n"), "utf-8"),
         (CLEAN.replace(",", " , "), "utf-8"),
         (CLEAN.replace("image,um_per_px", "Image,µm/px"), "utf-8"),
+        (CLEAN.replace("6.25", "\uff16\uff0e\uff12\uff15"), "utf-8"),
         (CLEAN.replace("007", '="007"'), "utf-8"),
     ],
 )

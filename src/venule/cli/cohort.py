@@ -1,5 +1,6 @@
 """`venule analyze`, `venule quality` and `venule measure`."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -213,8 +214,9 @@ def _run(run: Callable[..., "Summary"], out: Path, **options: Any) -> None:
         )
         raise typer.Exit(INTERRUPTED) from None
     for line in _closing_lines(summary, out):
-        # A file's name may hold what a terminal would take for a command.
-        typer.echo("".join(each if each.isprintable() else "?" for each in line))
+        # A file's name may hold what a terminal would take for a command, or cannot show.
+        line = "".join(each if each.isprintable() else "?" for each in line)
+        typer.echo(line.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
     raise typer.Exit(SOME_FAILED if summary.statuses["failed"] else 0)
 
 

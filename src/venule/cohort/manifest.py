@@ -14,6 +14,7 @@ from venule.io.tables import BLANKS, Row, Table, plain_name, read_table
 DISC = ("disc_x_px", "disc_y_px", "disc_radius_px")
 FOVEA = ("fovea_x_px", "fovea_y_px")
 USED = ("um_per_px", "laterality", "axial_length_mm", *DISC, *FOVEA)
+NO_FILE = "in the manifest, but no such file"
 SIDES = dict.fromkeys(("left", "l", "os", "le"), "left") | dict.fromkeys(
     ("right", "r", "od", "re"), "right"
 )
@@ -63,7 +64,7 @@ def read_manifest(path: Path, images: Mapping[str, Path], taken: Collection[str]
         given,
         cells,
         columns=tuple(carried),
-        unmatched=[(row["image"], "in the manifest, but no such file") for row in strays]
+        unmatched=[(row["image"] or f"line {row.line}", NO_FILE) for row in strays]
         + [(name, "not in the manifest") for name in images if name not in rows],
     )
 
@@ -106,8 +107,9 @@ def _given(table: Table, row: Row, source: dict[str, str]) -> dict[str, Any]:
         given |= {"um_per_px": um_per_px, "scale_source": "manifest"}
     if length_mm := table.number(row, source["axial_length_mm"], AXIAL_LENGTH_MM):
         given["axial_length_mm"] = length_mm
-    if (side := row.get(source["laterality"], "").lower()) in SIDES:
-        given["laterality"] = SIDES[side]
-    elif side not in BLANKS | {"unknown"}:
+    side = row.get(source["laterality"], "")
+    if known := SIDES.get(plain_name(side).removesuffix("eye")):
+        given["laterality"] = known
+    elif side.lower() not in BLANKS | {"unknown"}:
         raise table.fault(row, f"the side is '{side}'; expected left or right, L or R, OS or OD")
     return given

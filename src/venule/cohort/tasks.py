@@ -28,12 +28,6 @@ from venule.report import write_assets, write_overlay
 
 STATED = ("um_per_px", "scale_source", "axial_length_mm", "laterality")
 LARGEST_VESSEL_SHARE = 0.35  # of the image; real labels stay under 0.2
-# Masks are long runs of one colour: unfiltered, they pack fastest.
-FAST_PNG = (
-    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
-    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
-    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE),
-)
 
 
 @dataclass(frozen=True)
@@ -188,7 +182,9 @@ def _write(eye: Analysis, job: Job, staging: Path, *, mask: bool) -> list[str]:
     if job.pictures and mask and eye.labels is not None:
         bgr = cv2.cvtColor(colours_from_labels(eye.labels), cv2.COLOR_RGB2BGR)
         with replacing(*output_paths(staging, eye.name, "mask")) as scratch:
-            scratch.write_bytes(cv2.imencode(".png", bgr, FAST_PNG)[1].tobytes())
+            scratch.write_bytes(
+                cv2.imencode(".png", bgr)[1].tobytes()
+            )  # its default is its fastest
         outputs.append("mask")
     if job.pictures:
         write_overlay(eye, *output_paths(staging, eye.name, "overlay"))

@@ -26,6 +26,8 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
+# glibc otherwise hands each large array back to the system, and the next one faults in anew.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 
 
 class WorkerLostError(Exception):
@@ -39,7 +41,7 @@ class Worker:
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | ONE_THREAD | {"PYTHONPATH": import_path},
+            env=os.environ | ONE_THREAD | KEEP_MEMORY | {"PYTHONPATH": import_path},
             start_new_session=True,  # Ctrl-C is for the run, which then stops its workers
         )
         self._timed_out = False

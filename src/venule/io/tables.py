@@ -5,9 +5,10 @@ import io
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -36,6 +37,7 @@ class Table:
     columns: tuple[str, ...]
     rows: list[Row]
     delimiter: str
+    _marks: dict[str, str | None] = field(default_factory=dict)  # each column's decimal mark
 
     def number(
         self, row: Row, column: str, within: tuple[float, float] = (-math.inf, math.inf)
@@ -44,7 +46,8 @@ class Table:
         text = row.get(column, "")
         if text.lower() in BLANKS:
             return None
-        readings = _readings(text)
+        unit = column.rpartition("_")[2]  # `24.1 mm` under axial_length_mm
+        readings = _readings(text) or _readings(text.removesuffix(unit).strip())
         if not readings:
             raise self.fault(row, f"{column} is '{text}', which is no number")
         low, high = within
@@ -66,11 +69,11 @@ class Table:
 
     def _decimal_mark(self, text: str, column: str) -> str | None:
         """What the column's other numbers use; or else what goes with the delimiter."""
-        for row in self.rows:
-            if len(marks := _readings(row[column])) == 1:
-                return next(iter(marks))
-        usual = {",": ".", ";": ","}.get(self.delimiter, ".")
-        return usual if usual in text else None
+        if column not in self._marks:
+            readings = (_readings(row[column]) for row in self.rows)
+            self._marks[column] = next((min(each) for each in readings if len(each) == 1), None)
+        usual = "," if self.delimiter == ";" else "."
+        return self._marks[column] or (usual if usual in text else None)
 
 
 def read_table(
@@ -123,7 +126,8 @@ def write_csv(path: Path, column_names: Sequence[str], rows: Iterable[Mapping]) 
 
 def plain_name(name: str) -> str:
     """A column's name without what people vary: `Axial length (mm)` is `axiallengthmm`."""
-    return re.sub(r"[\W_]", "", re.sub("[µμ]", "u", name.lower()).replace("/", "per"))
+    name = unicodedata.normalize("NFKC", name).lower().replace("\u03bc", "u").replace("/", "per")
+    return re.sub(r"[\W_]", "", name)
 
 
 def _inert(text: str) -> str:
@@ -188,7 +192,7 @@ def _number_pattern(mark: str) -> re.Pattern[str]:
 
 def _readings(text: str) -> dict[str, float]:
     """The number that a text is with a decimal point, and with a decimal comma, where it is one."""
-    text = text.replace("−", "-").removeprefix("'")
+    text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("'")
     readings = {}
     for mark in ".,":
         if match := _number_pattern(mark).fullmatch(text):
