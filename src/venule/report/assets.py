@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from venule.analysis import Analysis
 
 THUMBNAIL_SIDE_PX = 256
-OUTLINE_TOLERANCE_PX = 0.7
+OUTLINE_TOLERANCE_PX = 0.3
+STEPS_PER_PX = 5  # outlines are written in whole steps
 
 
 def asset_key(name: str) -> str:
@@ -55,6 +56,7 @@ def _layers(analysis: "Analysis", labels: np.ndarray | None) -> dict:
         },
     }
     if labels is not None:
+        layers["steps_per_px"] = STEPS_PER_PX
         layers["vessels"] = {
             kind: _path(labels == code) for kind, (code, _) in VESSEL_KINDS.items()
         }
@@ -71,11 +73,13 @@ def _rounded(values: ArrayLike) -> list:
 
 
 def _path(mask: np.ndarray) -> str:
-    """An SVG path through the centres of a mask's outermost pixels."""
-    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    """An SVG path through a mask's outermost pixels, smoothed so that zooming shows no stairs."""
+    outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     pieces = []
     for outline in outlines:
-        corners = cv2.approxPolyDP(outline, OUTLINE_TOLERANCE_PX, True)[:, 0]
+        lapped = outline.take(np.arange(-2, len(outline) + 2), axis=0, mode="wrap")
+        smooth = cv2.blur(lapped * STEPS_PER_PX, (1, 5))[2:-2]
+        corners = cv2.approxPolyDP(smooth, OUTLINE_TOLERANCE_PX * STEPS_PER_PX, True)[:, 0]
         x, y, *steps = np.diff(corners, axis=0, prepend=0).ravel().tolist()
         pieces.append(f"M{x} {y}l{' '.join(map(str, steps)) or '0 0'}z")
     return "".join(pieces).replace(" -", "-")

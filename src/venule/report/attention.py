@@ -13,7 +13,7 @@ OUTLIER_SPREADS = 3.5
 FEWEST_FOR_OUTLIERS = 10
 SPREADS_PER_IQR = 1.349  # of a normal distribution
 DOUBT_COLUMNS = {"crae_doubt": "CRAE", "crve_doubt": "CRVE"}
-DOUBT_LIMIT = 0.25
+DOUBT_LIMIT = 1 / 6  # as if one of six equal vessels were surely of the other kind
 BORDERLINE_ODDS = 2
 
 
@@ -55,7 +55,7 @@ def doubtful_calls(sheet: Sheet) -> Flagged:
         measure = list(DOUBT_COLUMNS.values())[doubts[:, row].argmax()]
         return f"Doubt of {doubts[:, row].max():.2f} in the vessels of {measure}"
 
-    rule = f"Doubt over {DOUBT_LIMIT} in the vessels of CRAE or CRVE."
+    rule = f"Doubt over {DOUBT_LIMIT:.2f} in the vessels of CRAE or CRVE."
     ranked = _ranked(doubts.max(axis=0) - DOUBT_LIMIT, why)
     return Flagged("doubt", "Doubtful artery/vein calls", rule, ranked)
 

@@ -41,8 +41,8 @@ def html(analysis: "Analysis") -> str:
     picture = b64encode(jpeg(draw_overlay(analysis))).decode()
     name = escape(analysis.name)
     return (
-        '<div class="tex2jax_ignore" style="display:flex;flex-wrap:wrap;gap:16px;align-items:start">'
-        f'<img src="data:image/jpeg;base64,{picture}" alt="Overlay of {name}" width="480">'
+        '<div class="tex2jax_ignore" style="display:flex;flex-wrap:wrap;gap:16px">'
+        f'<img src="data:image/jpeg;base64,{picture}" alt="Overlay" width="480" height="480">'
         f'<table style="max-width:420px"><caption><b>{name}</b></caption>'
         f"{''.join(_line(column, values[column.name]) for column in shown)}</table></div>"
     )

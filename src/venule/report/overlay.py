@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 WHITE = (255, 255, 255)
 FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
 # Darker and greyer, or red arteries would vanish on a red fundus.
-MUTING = 0.8 * (0.4 * np.eye(3) + 0.6 * np.array([(0.3, 0.6, 0.1)] * 3))
+MUTING = 0.72 * (0.35 * np.eye(3) + 0.65 * np.array([(0.3, 0.6, 0.1)] * 3))
 
 
 def write_overlay(analysis: "Analysis", path: Path) -> None:
@@ -28,14 +28,14 @@ def draw_overlay(analysis: "Analysis") -> np.ndarray:
     """The field of view as 8-bit RGB, `CROP_SIDE_PX` square, with whatever was found in it."""
     retina = analysis.retina.resized(CROP_SIDE_PX)
     picture = retina.rgb.copy()
+    captions = {"rejected": WHITE} if analysis.status == "rejected" else {}
     if analysis.labels is not None:
         picture = with_vessels(picture, labels_on_crop(analysis.labels, retina.frame))
-        for line, kind in enumerate(("artery", "vein")):
-            _caption(picture, kind, line, VESSEL_KINDS[kind][1])
+        captions |= {kind: VESSEL_KINDS[kind][1] for kind in ("artery", "vein", "crossing")}
     if analysis.landmarks:
         _draw_landmarks(picture, analysis.landmarks, retina.frame)
-    if analysis.status == "rejected":
-        _caption(picture, "rejected", 2 if analysis.labels is not None else 0, WHITE)
+    for line, (text, colour) in enumerate(captions.items()):  # a round field leaves a corner free
+        cv2.putText(picture, text, (20, 38 + 28 * line), colour, cv2.FontFace("sans"), 21, 500)
     return picture
 
 
@@ -66,8 +66,3 @@ def _draw_landmarks(picture: np.ndarray, landmarks: "Landmarks", frame: Frame) -
     if fovea := landmarks.fovea:
         for arm in ((1, 0), (-1, 0), (0, 1), (0, -1)):
             line(np.outer((6, 18), arm) / frame.scale + fovea, 2)
-
-
-def _caption(picture: np.ndarray, text: str, line: int, colour: tuple[int, int, int]) -> None:
-    """Write in the top-left corner, which a round field leaves empty."""
-    cv2.putText(picture, text, (20, 40 + 32 * line), colour, cv2.FontFace("sans"), 24, 500)

@@ -22,7 +22,7 @@ def pixels_compare(sheet: Sheet) -> bool:
 
 
 def main_measures(sheet: Sheet) -> list[str]:
-    """The headline columns that have values, with lengths in a unit that holds across the cohort."""
+    """The headline columns that have values, with lengths in a unit that all rows share."""
     chosen = []
     for name in MAIN:
         if name.endswith("_px"):
@@ -40,7 +40,7 @@ def outcomes(sheet: Sheet) -> dict[str, dict]:
     # A reason's first clause is its cause; what follows is detail, or explains blank cells.
     firsts = Text.of(re.split("; | \\(", reason)[0] for reason in reasons.levels)
     causes = Text(firsts.levels, firsts.codes[reasons.codes])
-    found = {}
+    found: dict[str, dict] = {}
     for status in ("ok", "rejected", "failed"):
         rows = sheet.text("status").equals(status)
         split = sheet.text("quality_grade") if status == "ok" else causes
@@ -51,15 +51,17 @@ def outcomes(sheet: Sheet) -> dict[str, dict]:
             "parts": parts[:MOST_REASONS],
             "rest": sum(count for _, count in parts[MOST_REASONS:]),
         }
+    if "vessel_density" in sheet.numbers:  # every measured photograph has one
+        unmeasured = sheet.text("status").equals("ok") & ~sheet.filled("vessel_density")
+        found["ok"]["unmeasured"] = int(unmeasured.sum())
     return found
 
 
 def figures(sheet: Sheet, measures: Sequence[str]) -> dict:
     """What the page's charts need, as plain data."""
-    samples = {name: sheet.numbers[name][sheet.cohort] for name in measures}
-    scores = sheet.number("quality_score")
-    samples["quality_score"] = scores[~np.isnan(scores)]
-    shapes = {name: distribution(values) for name, values in samples.items()}
+    shapes = {name: distribution(sheet.numbers[name][sheet.cohort]) for name in measures}
+    scores = sheet.number("quality_score")[sheet.filled("quality_score")]
+    shapes["quality_score"] = distribution(scores, span=(0, 1))
     pairs = paired_eyes(sheet)
     eyes = {name: agreement(sheet.numbers[name], pairs) for name in measures}
     return {
@@ -71,14 +73,14 @@ def figures(sheet: Sheet, measures: Sequence[str]) -> dict:
     }
 
 
-def distribution(values: np.ndarray) -> dict | None:
+def distribution(values: np.ndarray, span: tuple[float, float] | None = None) -> dict | None:
     """A histogram. Values beyond the fences join the end bars, lest they squeeze the others."""
     known = values[~np.isnan(values)].astype(float)
     if not len(known):
         return None
     lower, median, upper = np.percentile(known, (25, 50, 75)).tolist()
     reach = FENCE_IQRS * (upper - lower) or np.inf
-    low, high = max(known.min(), lower - reach), min(known.max(), upper + reach)
+    low, high = span or (max(known.min(), lower - reach), min(known.max(), upper + reach))
     if low == high:
         low, high = low + np.array([-0.1, 0.1]) * (abs(low) or 1)
     bars = int(np.clip(2 * np.sqrt(len(known)), 9, MOST_BARS))

@@ -35,7 +35,7 @@ def quantity(value: float, column: Column) -> str:
 
 
 def group(name: str, main: Collection[str], manifest: Collection[str]) -> str | None:
-    """The heading under which a column stands, or None if the page has a place of its own for it."""
+    """The heading under which a column stands; None if the page has its own place for it."""
     if name in SHOWN_APART:
         return None
     if name in main:

@@ -18,7 +18,7 @@ const chart = (width, height, label, ...parts) =>
 
 /** `link(low, high)` gives a bar's address; an end bar is open on its outer side. */
 function histogram({ edges, counts, quartiles, extremes }, label, link) {
-  const [width, base] = [260, 96];
+  const [width, base] = [220, 92];
   const span = [edges[0], edges.at(-1)];
   const x = linear(span, [10, width - 10]);
   const y = linear([0, Math.max(...counts)], [0, base - 8]);
@@ -27,11 +27,12 @@ function histogram({ edges, counts, quartiles, extremes }, label, link) {
     const low = first ? Math.min(edges[i], extremes[0]) : edges[i];
     const high = last ? Math.max(edges[i + 1], extremes[1]) : edges[i + 1];
     const across = { x: x(edges[i]) + 0.5, width: x(edges[i + 1]) - x(edges[i]) - 1 };
+    const kind = low < edges[i] || high > edges[i + 1] ? "bar beyond" : "bar";
     const height = Math.max(y(count), 2);
     return count > 0 && svg("a", { href: link(first ? null : low, last ? null : high), tabindex: -1 },
       svg("title", {}, `${figure(low)} to ${figure(high)}: ${plural(count, "photograph")}`),
       svg("rect", { ...across, class: "reach", y: 0, height: base }),
-      svg("rect", { ...across, class: "bar", y: base - height, height, rx: 1 }));
+      svg("rect", { ...across, class: kind, y: base - height, height, rx: 1 }));
   });
   return chart(width, base + 20, label, bars,
     svg("path", { class: "axis", d: `M10 ${base + 0.5}H${width - 10}` }),
@@ -44,9 +45,9 @@ function histogram({ edges, counts, quartiles, extremes }, label, link) {
 
 /** Two equal axes and their diagonal. `marks(x, y)` draws on them. */
 function squarePlot(span, [xTitle, yTitle], label, marks) {
-  const [left, right, top, bottom] = [50, 252, 8, 210];
+  const [left, right, top, bottom] = [48, 214, 6, 172];
   const [x, y] = [linear(span, [left, right]), linear(span, [bottom, top])];
-  return chart(260, 246, label,
+  return chart(220, 208, label,
     ticks(span, 5).map((tick) => [
       svg("path", { class: "grid", d: `M${x(tick)} ${top}V${bottom}M${left} ${y(tick)}H${right}` }),
       svg("text", { x: x(tick), y: bottom + 14 }, String(tick)),

@@ -9,18 +9,23 @@ function deliver(data) {
   document.currentScript.delivered = data;
 }
 
-function load(path) {
-  return new Promise((resolve, reject) => {
-    const script = el("script", {
-      src: path,
-      onload: () => resolve(script.delivered),
-      onerror: () => reject(new Error(
-        "Part of this report is missing. If it was rebuilt, reload this page; " +
-        "if it came in an archive, unpack the whole folder first.")),
-      });
-    for (const type of ["load", "error"]) script.addEventListener(type, () => script.remove());
-    document.head.append(script);
+/** What a script delivers, or undefined if it is missing. */
+function load(src) {
+  return new Promise((resolve) => {
+    const finish = ({ target }) => {
+      target.remove();
+      resolve(target.delivered);
+    };
+    document.head.append(el("script", { src, onload: finish, onerror: finish }));
   });
+}
+
+/** Part of the results. Whatever waits for a missing part is never drawn, and the reader is told. */
+async function loadPart(name) {
+  const part = await load(`${summary.data}/${name}.js`);
+  if (part !== undefined) return part;
+  warn("Part of this report is missing. If it was rebuilt, reload this page.");
+  return new Promise(() => {});
 }
 
 function unpack(text, ArrayType) {
@@ -47,17 +52,17 @@ const loadColumn = remembering(32, async (name) => {
   const column = columns.get(name);
   if (!column) return { levels: [""], codes: new Int32Array(summary.size), at: () => "" };
   if (column.kind !== "text") {
-    const text = await load(`${summary.data}/numbers/${column.index}.js`);
+    const text = await loadPart(`numbers/${column.index}`);
     const values = unpack(text, Float32Array);
     return { values, at: (row) => values[row] };
   }
-  const content = await load(`${summary.data}/texts/${column.index}.js`);
+  const content = await loadPart(`texts/${column.index}`);
   const [levels, codes] = [content.levels, unpack(content.codes, Int32Array)];
   return { levels, codes, at: (row) => levels[codes[row]] };
 });
 
 const loadPage = remembering(16, async (page) => {
-  const { numbers, places, texts } = await load(`${summary.data}/rows/${page}.js`);
+  const { numbers, places, texts } = await loadPart(`rows/${page}`);
   return { numbers: unpack(numbers, Float32Array), places: unpack(places, Uint8Array), texts };
 });
 

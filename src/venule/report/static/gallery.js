@@ -8,12 +8,13 @@ const gallery = (() => {
   /** What a card says: the column sorted by, else why it is listed, else its reason. */
   async function captions(params) {
     const sort = columns.get(params.get("sort"));
-    if (sort) {
+    if (sort && sort.name !== "reason") {
       const { at } = await loadColumn(sort.name);
       return (row) => `${sort.title} ${sort.kind === "text" ? at(row) || "–" : quantity(at(row), sort)}`;
     }
     if (params.has("look")) return (await loadColumn(`venule:${params.get("look")}:why`)).at;
-    return (row) => (core.status.at(row) === "ok" ? "" : core.reason.at(row));
+    const aboutReasons = sort || [...params.keys()].some((each) => each.startsWith("blank:"));
+    return (row) => (core.status.at(row) === "ok" && !aboutReasons ? "" : core.reason.at(row));
   }
 
   function show(rows, caption) {

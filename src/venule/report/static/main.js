@@ -41,7 +41,6 @@ const started = ready.then(() => {
   overview.drawLists();
 });
 
-addEventListener("unhandledrejection", (event) => warn(event.reason.message));
 addEventListener("hashchange", showRoute);
 verdicts.onChange(showVerdictCounts);
 $("#download").onclick = verdicts.download;

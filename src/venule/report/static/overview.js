@@ -7,7 +7,7 @@ const overview = (() => {
   function chartFigure(column, link, picture, ...caption) {
     return el("figure", { class: "panel" },
       el("h3", { title: column.definition }, el("a", { href: link }, column.title),
-        el("span", { class: "unit" }, column.unit)),
+        el("span", { class: "unit" }, column.unit === "°" ? "degrees" : column.unit)),
       picture, el("figcaption", {}, caption));
   }
 
@@ -22,7 +22,7 @@ const overview = (() => {
     return chartFigure(column, link({}), picture,
       el("span", {}, "Median ", el("b", {}, median), ` (${lower} to ${upper})`),
       el("span", {}, `n = ${whole(shape.known)}`, shape.blank > 0 && [", ",
-        el("a", { href: link({ [`blank:${name}`]: 1 }) }, `${whole(shape.blank)} blank`)]));
+        el("a", { href: link({ [`blank:${name}`]: 1, sort: null }) }, `${whole(shape.blank)} blank`)]));
   }
 
   function eyesFigure([name, { pairs, correlation, difference, rows, points }]) {

@@ -19,7 +19,7 @@ const stage = (() => {
     const [x, y] = [bounds.x + view.x * bounds.side, bounds.y + view.y * bounds.side];
     node.setAttribute("viewBox", `${x - width / 2} ${y - height / 2} ${width} ${height}`);
     node.style.setProperty("--screen-px", unit); // keeps marks and labels one size on screen
-    $("#zoom-fit").textContent = `${Math.round(100 * view.zoom)}%`;
+    $("#zoom-fit").textContent = view.zoom > 1 ? `${view.zoom.toFixed(1)}×` : "Fit";
   }
 
   function pan(dx, dy) {
@@ -69,5 +69,9 @@ const stage = (() => {
   $("#zoom-fit").onclick = () => zoom(0);
   new ResizeObserver(draw).observe(node);
 
-  return { show, zoom, pan };
+  /** Something that keeps its size on screen, placed at a point of the photograph. */
+  const pinned = ([x, y], ...parts) =>
+    svg("g", { transform: `translate(${x} ${y})` }, svg("g", { class: "pinned" }, parts));
+
+  return { show, zoom, pan, pinned };
 })();

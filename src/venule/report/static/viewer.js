@@ -12,7 +12,7 @@ const viewer = (() => {
     const src = assetPath(row, ".jpg");
     const [values, data] = await Promise.all([
       loadRow(row),
-      src && load(assetPath(row, ".js")).catch(() => null),
+      src && load(assetPath(row, ".js")),
       src && el("img", { src }).decode().catch(() => null), // so that it shows with its layers
     ]);
     return { src, values, data };
@@ -43,7 +43,7 @@ const viewer = (() => {
       : "No picture was stored. Running the analysis again, with its report on, adds it.";
     details.show(values, data);
     dialog.ariaBusy = false;
-    if (to + 1 < rows.length) loadPhotograph(rows[to + 1]).catch(() => {});
+    if (to + 1 < rows.length) loadPhotograph(rows[to + 1]);
   }
 
   function step(by) {

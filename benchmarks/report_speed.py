@@ -1,0 +1,89 @@
+"""What the report costs for each photograph, and how it bears a large cohort.
+
+    python benchmarks/report_speed.py DATA [ROWS ...]
+
+The cohorts are made-up rows with every column filled. The first 2,000 have a picture.
+"""
+
+import os
+import resource
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+
+import venule
+from venule.analysis import COLUMNS
+from venule.report import asset_paths, write_assets, write_overlay, write_report
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from report.browsing import chromium
+from report.samples import MANIFEST, full_rows
+
+PICTURED_ROWS = 2000
+# What has to be on screen for each address.
+SCREENS = {
+    "overview": ("", "#look-borderline .card"),
+    "gallery by AVR": ("view=gallery&sort=avr", "#cards .card"),
+    "photograph": ("photo=site-0/000000_0.jpg", "#stage image"),
+}
+# Notes, by the page's own clock, the first frame that shows the selector.
+STOPWATCH = """(function watch() {
+    if (document.querySelector(%r)) setTimeout(() => (window.shownAt = performance.now()));
+    else requestAnimationFrame(watch);
+})()"""
+
+
+def time_photographs(photographs: list[Path], out: Path) -> str:
+    for path in photographs:
+        analysis = venule.analyze(path, measure_rejected=True)
+        start = time.process_time()
+        write_overlay(analysis, out / "overlay.jpg")
+        write_assets(analysis, out)
+        seconds = time.process_time() - start
+        assets_kb = sum(each.stat().st_size for each in asset_paths(out, analysis.name)) / 1000
+        overlay_kb = (out / "overlay.jpg").stat().st_size / 1000
+        print(f"{path.name}: {seconds:.3f} CPU s, {assets_kb:.0f} kB + overlay {overlay_kb:.0f} kB")
+    return analysis.name
+
+
+def time_cohort(count: int, out: Path, assets: tuple[Path, ...]) -> Path:
+    for row in full_rows(min(count, PICTURED_ROWS)):
+        for source, link in zip(assets, asset_paths(out, row["image"]), strict=True):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            os.link(source, link)
+    start = time.process_time()
+    index = write_report(out, full_rows(count), COLUMNS, MANIFEST, {})
+    seconds = time.process_time() - start
+    size = sum(file.stat().st_size for file in index.parent.glob("build-*/*/*"))
+    peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(
+        f"{count:,} rows: {seconds:.1f} CPU s with making them up, {size / count / 1000:.1f} kB a "
+        f"row, the process's peak so far {peak_mb:.0f} MB"
+    )
+    return index
+
+
+def time_screens(index: Path) -> None:
+    with chromium() as browser:
+        for name, (address, selector) in SCREENS.items():
+            page = browser.new_page()
+            page.add_init_script(STOPWATCH % selector)
+            page.goto(f"{index.as_uri()}#{address}")
+            shown_ms = page.wait_for_function("window.shownAt", timeout=120_000).json_value()
+            print(f"  {name}: {shown_ms / 1000:.2f} s on the clock")
+            page.close()
+
+
+def main(data: str, *counts: str) -> None:
+    cv2.setNumThreads(1)
+    with tempfile.TemporaryDirectory() as scratch:
+        name = time_photographs(sorted(Path(data, "full-size").iterdir()), Path(scratch))
+        for count in counts or ("10000", "100000"):
+            time_screens(time_cohort(int(count), Path(scratch, count), asset_paths(scratch, name)))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

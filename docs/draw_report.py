@@ -1,0 +1,59 @@
+"""Draw the overlay and the report's screenshots, from the bundled photograph and copies of it.
+
+    python docs/draw_report.py
+
+It needs the `test` extra, and Chromium on PATH.
+"""
+
+import io
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageEnhance, ImageFilter, ImageOps
+
+import venule
+
+ROOT = Path(__file__).parents[1]
+IMAGES = ROOT / "docs" / "images"
+sys.path.insert(0, str(ROOT / "tests"))
+from report.browsing import chromium, photograph_shown  # noqa: E402
+
+
+def write_copies(folder: Path) -> None:
+    shutil.copyfile(ROOT / "examples" / "retina.jpg", folder / "retina.jpg")
+    photo = Image.open(folder / "retina.jpg")
+    copies = {"mirrored": ImageOps.mirror(photo)}
+    for degrees in (-15, -10, -5, 5, 10, 15):
+        copies[f"turned{degrees:+}"] = photo.rotate(degrees, Image.Resampling.BICUBIC)
+    for share in (0.1, 0.25, 0.6):
+        copies[f"dimmed-{share}"] = ImageEnhance.Brightness(photo).enhance(share)
+    for radius_px in (2, 4, 6, 9, 14):
+        copies[f"blurred-{radius_px}"] = photo.filter(ImageFilter.GaussianBlur(radius_px))
+    copies["grey"] = photo.convert("L")
+    for name, copy in copies.items():
+        copy.save(folder / f"{name}.jpg", quality=92)
+    (folder / "cut-short.jpg").write_bytes((folder / "retina.jpg").read_bytes()[:50_000])
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as photos, tempfile.TemporaryDirectory() as out:
+        write_copies(Path(photos))
+        venule.analyze_folder(photos, out)
+        shutil.copyfile(Path(out, "overlays", "retina.jpg.jpg"), IMAGES / "overlay.jpg")
+        with chromium() as browser:
+            page = browser.new_page(viewport={"width": 1360, "height": 900})
+            page.goto(Path(out, "report", "index.html").as_uri())
+            page.wait_for_selector("#excluded-count:not(:empty)")
+            page.wait_for_load_state("networkidle")
+            overview = Image.open(io.BytesIO(page.screenshot()))
+            overview.save(IMAGES / "report-overview.jpg", quality=80, subsampling=0, optimize=True)
+            page.goto(f"{page.url}#photo=retina.jpg")
+            photograph_shown(page)
+            viewer = Image.open(io.BytesIO(page.screenshot()))
+            viewer.save(IMAGES / "report.jpg", quality=80, subsampling=0, optimize=True)
+
+
+if __name__ == "__main__":
+    main()
