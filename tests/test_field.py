@@ -42,14 +42,14 @@ def on_white(photo):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_a_drawn_circle_is_found_to_half_a_pixel(seed):
+def test_a_drawn_circle_is_found_to_a_quarter_of_a_pixel(seed):
     random = np.random.default_rng(seed)
     radius = (60, 250, 700)[seed % 3] * random.uniform(0.9, 1.1)
     shape = np.round(radius * random.uniform((1.6, 2.1), (2.4, 3))).astype(int)
     x, y = shape[::-1] / 2 + random.uniform(-0.03, 0.03, 2) * radius
     surround = ((0, 0, 0), (255, 255, 255), (12, 9, 14), (0, 0, 160))[seed % 4]
     field = find_field(drawn(shape, x, y, radius, surround=surround))
-    assert field.circle == pytest.approx((x, y, radius), abs=0.5)
+    assert field.circle == pytest.approx((x, y, radius), abs=0.25)
 
 
 def test_straight_cuts_inside_padding_bound_the_field():

@@ -203,7 +203,7 @@ def _sharpen(photo: np.ndarray, circle: Circle, reach_px: float) -> Circle:
     if not whole.any():
         return circle
     beyond = tuple(np.median(rays[whole, -1], axis=0))
-    found, fall = _steepest_fall(_level(rays, {(0, 0, 0), beyond}), offsets)
+    found, fall = _steepest_fall(_level(rays, {beyond}), offsets)
     clear = whole & (fall > max(0.15 * np.percentile(fall, 90), 0.3))
     edge = (circle[:2] + (circle.radius + found)[:, None] * outward)[clear]
     if len(edge) < RAYS / 12:
