@@ -35,13 +35,17 @@ def write_case(data, folder, side_px):
     found = find_landmarks(retina, load_model("landmarks"))
     frame = replace(retina.frame, side_px=side_px)
     codes = labels_from_colours(read_rgb(label))
-    artery, vein = (frame.image_from_photo((codes & bit > 0) * np.uint8(255)) > 127 for bit in (1, 2))
+    artery, vein = (
+        frame.image_from_photo((codes & bit > 0) * np.uint8(255)) > 127 for bit in (1, 2)
+    )
     disc = [*frame.points_from_photo(found.disc[:2]), found.disc.radius * frame.scale]
     folder.mkdir()
     cv2.imwrite(str(folder / "codes.png"), artery + 2 * vein.astype(np.uint8))
     cv2.imwrite(str(folder / "field.png"), retina.field.mask(frame) * np.uint8(255))
     cv2.imwrite(str(folder / "vessels.png"), (artery | vein) * np.uint8(255))
-    cv2.imwrite(str(folder / "disc.png"), 255 * (distances(side_px, disc) <= disc[2]).astype(np.uint8))
+    cv2.imwrite(
+        str(folder / "disc.png"), 255 * (distances(side_px, disc) <= disc[2]).astype(np.uint8)
+    )
     fovea = frame.points_from_photo(found.fovea).tolist()
     (folder / "landmarks.json").write_text(json.dumps({"disc": disc, "fovea": fovea}))
 
@@ -78,7 +82,9 @@ def pvbm_job(folder, codes, field, disc, fovea):
             both = np.array([mask, skeletonize(mask)])
             outside, zone_b = both * (radii > 1), both * (radii > 2) * (radii <= 3)
             values += GeometricalVBMs().compute_geomVBMs(*outside, x, y, radius)[0]
-            values += CREVBMs().compute_central_retinal_equivalents(*zone_b, x, y, radius, bit == 1)[0]
+            values += CREVBMs().compute_central_retinal_equivalents(
+                *zone_b, x, y, radius, bit == 1
+            )[0]
             values += list(fractals.compute_multifractals(outside[0]))
         return values
 
@@ -96,7 +102,9 @@ def vascx_job(folder, codes, field, disc, fovea):
         "fovea_location": fovea,
         "roi_mask": field,
     }
-    return lambda: [value for value in extract_one(case, "full_v3")[0].values() if value is not None]
+    return lambda: [
+        value for value in extract_one(case, "full_v3")[0].values() if value is not None
+    ]
 
 
 # How often each runs; the fastest counts. VascX compiles on its first run.
@@ -122,7 +130,10 @@ def compare(data, pvbm=None, vascx=None):
         small, large = Path(scratch, "small"), Path(scratch, "large")
         write_case(data, small, SIDE_PX)
         write_case(data, large, LARGE_SIDE_PX)
-        times = {"venule": time_tool("venule", small), "venule, 12 megapixels": time_tool("venule", large)}
+        times = {
+            "venule": time_tool("venule", small),
+            "venule, 12 megapixels": time_tool("venule", large),
+        }
         for name, python in (("PVBM", pvbm), ("VascX", vascx)):
             if python:
                 call = [python, __file__, small, "--as", name.lower()]
@@ -139,7 +150,9 @@ def main():
     parser.add_argument("--json", action="store_true")
     parser.add_argument("--as", dest="tool", help=argparse.SUPPRESS)
     args = parser.parse_args()
-    times = time_tool(args.tool, args.data) if args.tool else compare(args.data, args.pvbm, args.vascx)
+    times = (
+        time_tool(args.tool, args.data) if args.tool else compare(args.data, args.pvbm, args.vascx)
+    )
     if args.tool or args.json:
         print(json.dumps(times))
         return

@@ -9,6 +9,7 @@ import numpy as np
 from venule.anatomy import graph
 from venule.anatomy.canvas import Canvas
 from venule.anatomy.centrelines import distances_along, trace_centrelines
+from venule.anatomy.cleaning import cleaned
 from venule.anatomy.skeleton import solid, thin
 from venule.geometry import Circle
 
@@ -65,7 +66,7 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)
     skeleton = thin(mask)
-    paths, knots = graph.cleaned(skeleton.paths(centre or 0j, radius if disc else 0), ground)
+    paths, knots = cleaned(skeleton.paths(centre or 0j, radius if disc else 0), ground)
     pixels = canvas.to_photo(skeleton.pixels)
     if not paths:
         return Tree(kind, (), 0, pixels)

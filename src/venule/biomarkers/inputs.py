@@ -22,14 +22,10 @@ def label_codes(labels: Image) -> np.ndarray:
     """Codes from a file, an RGB(A) array or an array of codes. A plain mask is of unknown kind."""
     image = labels if isinstance(labels, np.ndarray) else read_rgb(Path(labels))
     coloured = image.ndim == 3 and image.shape[2] in (3, 4)
-    if (
-        not (coloured or image.ndim == 2)
-        or not 0 < max(image.shape) <= LONGEST_SIDE_PX
-        or not image.size
-    ):
-        raise UsageError(
-            f"expected labels of shape (rows, columns, 3) and at most {LONGEST_SIDE_PX} px a side, not {image.shape}"
-        )
+    if not (coloured or image.ndim == 2) or not image.size:
+        raise UsageError(f"expected labels of shape (rows, columns, 3), not {image.shape}")
+    if max(image.shape) > LONGEST_SIDE_PX:
+        raise UsageError(f"labels may be {LONGEST_SIDE_PX} px a side, not {max(image.shape)}")
     if image.dtype != np.uint8:
         if not (image.min() >= 0 and image.max() <= 255):
             raise UsageError("expected labels with values from 0 to 255")

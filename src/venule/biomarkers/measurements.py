@@ -16,11 +16,12 @@ from venule.biomarkers.branching import branching
 from venule.biomarkers.calibre import calibres
 from venule.biomarkers.catalogue import COLUMNS
 from venule.biomarkers.coverage import densities, fractal_dimensions
-from venule.biomarkers.equivalents import VESSELS, Trunk, equivalents, find_trunks
+from venule.biomarkers.equivalents import VESSELS, equivalents
 from venule.biomarkers.eye import ZONES, Blank, Eye, Value
 from venule.biomarkers.scale import bennett_factor, check_scale
 from venule.biomarkers.topology import topology
 from venule.biomarkers.tortuosity import tortuosities
+from venule.biomarkers.trunks import Trunk, find_trunks
 from venule.errors import UsageError
 from venule.field import Field
 from venule.geometry import Point

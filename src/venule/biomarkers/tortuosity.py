@@ -1,4 +1,4 @@
-"""Tortuosity three ways: arc over chord, mean squared curvature, and Grisan's density."""
+"""Tortuosity: arc over chord, mean squared curvature, and Grisan's density."""
 
 import numpy as np
 
@@ -7,11 +7,13 @@ from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import HALVES, NO_DISC, Eye, Value, Values, column, too_few
 
 SHORTEST = 0.5  # disc radii: a shorter vessel says nothing of its shape
+LOCAL = 2  # disc radii
+UNCAPPED = 10  # segments; of any more than these, a third are capped
 
 # Chosen on drawn curves by `benchmarks/biomarkers_drawn.py`.
-SMOOTHING = 0.15  # disc radii; curvature needs more than position does
+SMOOTHING = 0.12  # disc radii; curvature needs more than position does
 STEPS_PER_SMOOTHING = 4
-HYSTERESIS = 0.2  # curvature, per disc diameter, that a bend must reach to count as a turn
+HYSTERESIS = 0.3  # curvature, per disc diameter, that a bend must reach to count as a turn
 
 
 def tortuosities(eye: Eye, tree: Tree) -> Values:
@@ -23,6 +25,8 @@ def tortuosities(eye: Eye, tree: Tree) -> Values:
             continue
         parts = [part for line in lines for part in _runs(line, eye.within(region, line))]
         yield name, _arc_over_chord(parts, eye.radius_px) or too_few(tree.kind)
+    local = _arc_over_chord(lines, eye.radius_px, LOCAL) or too_few(tree.kind)
+    yield f"{tree.kind}_local_tortuosity", local if eye.disc else NO_DISC
 
     # Near a junction or a tip the skeleton bends where the vessel does not.
     spans = ((s.points, np.flatnonzero(s.clear)) for s in tree.segments if s.clear.any())
@@ -67,11 +71,26 @@ def _grisan_sum(line: np.ndarray, curvature: np.ndarray) -> float:
     return (len(arcs) - 1) / len(arcs) * float((arcs / chords - 1).sum())
 
 
-def _arc_over_chord(lines: list[np.ndarray], radius_px: float) -> float | None:
-    arcs = np.array([abs(line[1:] - line[:-1]).sum() for line in lines])
-    chords = np.array([abs(line[-1] - line[0]) for line in lines])
-    long = chords >= SHORTEST * radius_px
-    return float(np.average(arcs[long] / chords[long], weights=arcs[long])) if long.any() else None
+def _arc_over_chord(
+    lines: list[np.ndarray], radius_px: float, window: float = np.inf
+) -> float | None:
+    """The mean by length, over whole lines or over every stretch of `window` disc radii."""
+    found = []
+    for line in lines:
+        if (chord_px := abs(line[-1] - line[0])) >= SHORTEST * radius_px:
+            along_px = distances_along(line)
+            arc_px = min(along_px[-1], window * radius_px)
+            if arc_px < along_px[-1]:
+                starts = along_px <= along_px[-1] - arc_px
+                ends = np.interp(along_px[starts] + arc_px, along_px, line)
+                chord_px = abs(ends - line[starts]).mean()
+            found.append((arc_px / chord_px, along_px[-1]))
+    if not found:
+        return None
+    ratios, lengths_px = np.array(sorted(found)).T
+    # Winsorised: in a whole tree, one wrong join would outweigh all the other vessels.
+    capped = max(0, len(found) - UNCAPPED) // 3
+    return float(np.average(ratios.clip(1, ratios[-1 - capped]), weights=lengths_px))
 
 
 def _runs(line: np.ndarray, inside: np.ndarray) -> list[np.ndarray]:

@@ -1,0 +1,155 @@
+"""`measure` as users call it: its inputs, scales, blanks, catalogue, and a real eye's symmetry."""
+
+import re
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from drawing import WHITE, star
+
+import venule
+from venule import measure
+from venule.anatomy.vessels import Vessels
+from venule.biomarkers import COLUMNS, MAIN, check_scale
+from venule.biomarkers.catalogue import reference
+from venule.biomarkers.equivalents import parr_hubbard
+from venule.errors import UsageError
+from venule.geometry import Frame
+from venule.labels import labels_from_colours
+
+RGB, DISC = star([7] * 6, [9] * 6, 7)
+
+
+@pytest.fixture(scope="module")
+def eye(retina_path):
+    return venule.analyze(retina_path, measure_rejected=True)
+
+
+def test_every_form_of_labels_gives_the_same(tmp_path):
+    cv2.imwrite(str(tmp_path / "eye.png"), RGB[..., ::-1])
+    rgba = np.dstack([RGB, np.full(RGB.shape[:2], 255, np.uint8)])
+    forms = (tmp_path / "eye.png", str(tmp_path / "eye.png"), rgba, RGB / 255, RGB.astype(int))
+    expected = measure(RGB, DISC)
+    for labels in (*forms, labels_from_colours(RGB), np.asfortranarray(RGB)):
+        assert measure(labels, DISC) == expected
+
+
+def test_white_and_plain_masks_are_vessels_of_unknown_kind():
+    mask = RGB.any(axis=2)
+    coloured = measure(RGB, DISC, field=(240, 240, 240))
+    for labels in (mask[..., None] * np.uint8(WHITE), mask, mask * np.uint8(255)):
+        found = measure(labels, DISC, field=(240, 240, 240))
+        assert found["avr"] is found["artery_tortuosity"] is None
+        assert found["vessel_density"] == coloured["vessel_density"]
+        assert found["fractal_dimension"] == coloured["fractal_dimension"]
+
+
+def test_no_micrometres_without_a_scale():
+    found = measure(RGB, DISC)
+    for column in COLUMNS:
+        if column.unit == "µm" or "hubbard" in column.name:
+            assert found.reasons[column.name] == "no scale given"
+
+
+def test_micrometres_and_bennetts_correction():
+    found = measure(RGB, DISC, um_per_px=12)
+    assert found["crae_um"] == pytest.approx(12 * found["crae_px"])
+    assert found["crve_hubbard_um"] == pytest.approx(parr_hubbard([108] * 6, "vein"), rel=0.01)
+    assert found["avr_hubbard"] == pytest.approx(
+        found["crae_hubbard_um"] / found["crve_hubbard_um"]
+    )
+    long = measure(RGB, DISC, um_per_px=12, axial_length_mm=27)
+    assert long["crae_um"] / found["crae_um"] == pytest.approx(25.18 / 22.565)
+    assert (long["crae_px"], long["avr"]) == (found["crae_px"], found["avr"])
+
+
+@pytest.mark.parametrize(
+    ("um_per_px", "field_px"),
+    [(0.006, None), (0, None), (np.nan, None), (6000, None), (60, 2000), (0.6, 2000)],
+)
+def test_an_implausible_scale_is_refused(um_per_px, field_px):
+    check_scale(6, field_px)
+    with pytest.raises(UsageError, match="implausible"):
+        check_scale(um_per_px, field_px)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"labels": np.zeros(9)}, "shape"),
+        ({"labels": RGB * -1.0}, "0 to 255"),
+        ({"disc": (1, 2)}, "x, y, radius"),
+        ({"disc": (1, np.nan, 50)}, "x, y, radius"),
+        ({"disc": (0.5, 0.5, 0.1)}, "radius is in pixels"),
+        ({"fovea": DISC[:2]}, "on the disc"),
+        ({"field": np.ones((9, 9))}, "shape"),
+        ({"field": (-50, -50, 10)}, "covers none"),
+        ({"um_per_px": 0.006}, "millimetres"),
+        ({"axial_length_mm": 2.4}, "axial length"),
+    ],
+)
+def test_a_wrong_call_names_its_cause(wrong, cause):
+    with pytest.raises(UsageError, match=cause):
+        measure(**{"labels": RGB, "disc": DISC} | wrong)
+
+
+@pytest.mark.parametrize(
+    ("labels", "disc"),
+    [
+        (RGB, None),
+        (RGB * 0, DISC),
+        (RGB[:1, :1], DISC),
+        (RGB, (5000, 5000, 60)),
+        (RGB, (240, 240, 900)),
+    ],
+)
+def test_every_blank_has_a_reason(labels, disc):
+    found = measure(labels, disc, field=(0, 0, 700))
+    assert found["avr"] is None
+    assert {name for name, value in found.items() if value is None} == set(found.reasons)
+    assert all(cause in found.reason for cause in found.reasons.values())
+
+
+def test_what_needs_no_disc_is_given_without_one():
+    found = measure(RGB, field=(240, 240, 240))
+    assert found["artery_calibre_px"] == pytest.approx(7, rel=0.03)
+    assert found["vessel_density"] > 0
+    assert found.reasons["crae_px"] == found.reasons["artery_calibre_dd"] == "no disc"
+
+
+def test_probabilities_give_the_doubt_and_change_nothing_else():
+    side = len(RGB)
+    probabilities = np.broadcast_to(np.float32([0.8, 0.2, 1])[:, None, None], (3, side, side))
+    found = measure(
+        RGB, DISC, vessels=Vessels(probabilities, Frame((side, side), 0, 0, side, side))
+    )
+    assert (found["crae_doubt"], found["crve_doubt"]) == pytest.approx((0.2, 0.8), abs=1e-4)
+    plain = measure(RGB, DISC)
+    assert all(found[name] == plain[name] for name in plain if "doubt" not in name)
+
+
+def test_a_real_eye_gives_each_column_its_type(eye):
+    assert list(eye.measurements) == [column.name for column in COLUMNS]
+    assert set(MAIN) <= set(eye.measurements)
+    for column in COLUMNS:
+        assert type(eye.measurements[column.name]) in (column.type, type(None))
+
+
+@pytest.mark.parametrize("quarter_turn", [False, True])
+def test_a_real_eye_measures_the_same_mirrored_or_turned(eye, quarter_turn):
+    x, y, radius = eye.landmarks.disc
+    last = eye.labels.shape[1] - 1
+    if quarter_turn:
+        moved = measure(np.rot90(eye.labels), (y, last - x, radius))
+    else:
+        moved = measure(eye.labels[:, ::-1], (last - x, y, radius))
+    found = measure(eye.labels, (x, y, radius))
+    assert moved.reasons == found.reasons
+    for name in found.keys() - found.reasons.keys():
+        assert moved[name] == pytest.approx(found[name], rel=1e-3), name
+
+
+def test_the_reference_page_is_the_catalogue():
+    page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
+    assert re.search(r"(?s)\| Column \|.*", page).group().strip() == reference()
