@@ -21,7 +21,7 @@ from drawing import alone
 
 NAMES = ("crae_px", "crve_px", "avr", "artery_tortuosity", "vein_tortuosity", "fractal_dimension")
 TORTUOSITIES = ("tortuosity", "local_tortuosity", "squared_curvature", "tortuosity_density")
-# RET-TORT marks no disc. The first is that of a 50° photograph 1,300 px wide, as its own are.
+# RET-TORT marks no disc. The first is assumed from its vessels' length; the others test that.
 DISC_RADII_PX = (80, 50, 120)
 
 
@@ -55,9 +55,8 @@ def invariance(data):
     )
     for index, name in enumerate(NAMES):
         columns = (np.array(each)[:, index] for each in changes.values())
-        print(
-            f"| `{name}` | {' | '.join(f'{np.nanmean(c):.2f} / {np.nanmax(c):.2f}' for c in columns)} |"
-        )
+        cells = (f"{np.nanmean(each):.2f} / {np.nanmax(each):.2f}" for each in columns)
+        print(f"| `{name}` | {' | '.join(cells)} |")
 
 
 def clinical_order(data):

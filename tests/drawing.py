@@ -1,5 +1,7 @@
 """Drawn vessels with known answers. Points are complex: x + iy, with y down."""
 
+from itertools import pairwise
+
 import numpy as np
 
 RED, BLUE, GREEN, WHITE = (255, 0, 0), (0, 0, 255), (0, 255, 0), (255, 255, 255)
@@ -46,7 +48,7 @@ def draw(shape, *vessels):
     """
     rgb = np.zeros((*np.broadcast_to(shape, 2), 3), np.uint8)
     for points, width, colour in vessels:
-        for a, b in zip(points[:-1], points[1:], strict=True):
+        for a, b in pairwise(points):
             left, top = (
                 max(0, int(min(ends) - width)) for ends in ((a.real, b.real), (a.imag, b.imag))
             )

@@ -11,7 +11,7 @@ from venule.anatomy.skeleton import Path
 
 SPUR = 0.15  # disc radii: a side branch sticks out of its vessel by more than this
 SPECK = 0.3  # disc radii: a piece on its own is longer than this
-LEG = (0.6, 4)  # disc radii from a hairpin's apex, over which both its legs run radially
+APEX = 0.6  # disc radii: beyond this from a hairpin's apex, both its legs run radially
 THROUGH_DEG = 25  # two vessels of one kind that cross bend less than this
 
 
@@ -106,7 +106,7 @@ def _without_specks(paths: list[Path], ground: Ground, radii: float) -> list[Pat
 
 def _apexes(path: Path, ground: Ground) -> list[complex]:
     """Where a path doubles back for good: two vessels that meet, such as a fork without a stem."""
-    near_px, far_px = (radii * ground.radius_px for radii in LEG)
+    near_px = APEX * ground.radius_px
     if ground.disc is None or len(path) < 1.4 * near_px:
         return []
     points = np.array(path)
@@ -115,7 +115,7 @@ def _apexes(path: Path, ground: Ground) -> list[complex]:
     for apex in (away_px.argmin(), away_px.argmax()):
         run_px = abs(along_px - along_px[apex])
         if min(run_px[0], run_px[-1]) > near_px:
-            legs = (run_px > near_px) & (run_px < far_px)
+            legs = run_px > near_px
             if (abs(away_px[legs] - away_px[apex]) > 0.45 * run_px[legs]).all():
                 found.append(path[apex])
     return found

@@ -7,6 +7,7 @@ import numpy as np
 from venule.anatomy.trees import Segment, Tree
 
 ARM = 0.75  # disc radii of each arm that give its direction and width
+ARM_WIDTHS = 5  # or this many of its own widths, if that is more
 SHORTEST_ARM = 0.1
 WIDEST_FORK_DEG = 160
 FLATTEST_CROSSING_DEG = 10  # below this, two centrelines run along one vessel
@@ -54,7 +55,7 @@ def _arm(segment: Segment, radius_px: float, from_end: bool) -> tuple[complex, f
     if len(clear) < 3:
         return None
     along_px = abs(segment.along_px[clear] - segment.along_px[clear[0]])
-    near = along_px <= ARM * radius_px
+    near = along_px <= max(ARM * radius_px, ARM_WIDTHS * segment.widths_px[clear[0]])
     clear, along_px = clear[near], along_px[near]
     if along_px[-1] < SHORTEST_ARM * radius_px:
         return None

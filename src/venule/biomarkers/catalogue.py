@@ -46,7 +46,7 @@ _TREE = {
     "density": "Share of the retina in view that {vessels} cover",
     "fractal_dimension": "Box-counting dimension of the skeleton of the {vessels}, by boxes of "
     "0.25 to 2 disc radii, averaged over every grid offset",
-    "components": "Number of unconnected pieces of the {kind} tree; all that reach the disc are one",
+    "components": "Number of separate pieces of the {kind} tree; all that reach the disc are one",
     "loops": "Number of loops in the {kind} tree; most are faults of the labels",
     "branches": "Number of bars in the {kind} tree's barcode of distance from the disc",
     "persistence_dd": "Total length of the bars in the {kind} tree's barcode",

@@ -45,7 +45,8 @@ def _combined(widths: Sequence[float], parent: Callable[[float, float], float]) 
 
 
 def share_in_view(eye: Eye, zone: str) -> float:
-    radii = np.sqrt(np.linspace(*np.square(ZONES[zone]), 33)[1::2])  # rings of equal area
+    inner, outer = ZONES[zone]
+    radii = np.sqrt(np.linspace(inner**2, outer**2, 33)[1::2])  # rings of equal area
     return float(eye.in_view(eye.centre + eye.radius_px * radii[:, None] * _WAYS).mean())
 
 

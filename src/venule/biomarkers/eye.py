@@ -94,6 +94,7 @@ class Eye:
         yield f"{name}_dd", self.in_dd(length_px)
         if not self.um_per_px:
             yield f"{name}_um", NO_SCALE
+        elif isinstance(length_px, Blank):
+            yield f"{name}_um", length_px
         else:
-            blank = isinstance(length_px, Blank)
-            yield f"{name}_um", length_px if blank else length_px * self.um_per_px
+            yield f"{name}_um", length_px * self.um_per_px
