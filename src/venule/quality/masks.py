@@ -26,7 +26,7 @@ def bar_masks(gray: np.ndarray) -> BarMasks:
     spot, usually the disc. The longest H0 bar is the deepest dark basin, usually the macula.
     """
     framed = np.pad(gray, 1)  # joins the surround's corners, and closes it around a cut field
-    dark, bright = diagram(framed)
+    bright = diagram(framed).h1
     field, disc, macula = (np.zeros(framed.shape, bool) for _ in range(3))
     if len(bright):
         birth, death = _longest(bright)
@@ -35,10 +35,12 @@ def bar_masks(gray: np.ndarray) -> BarMasks:
             _piece(framed > birth + along * (death - birth), peak, connectivity=4)
             for along in (FIELD_ALONG, DISC_ALONG)
         )
-    if len(dark):
+    # A vessel on the bright disc is a deep basin too. A median wipes out what is so thin.
+    smooth = np.pad(cv2.medianBlur(gray, min(max(gray.shape) // 40 * 2 + 1, 255)), 1)
+    if len(dark := diagram(smooth).h0):
         birth, death = _longest(dark)
-        bottom = _bottom_of_basin(framed, birth, death)
-        macula = _piece(framed <= birth + MACULA_ALONG * (death - birth), bottom, connectivity=8)
+        bottom = _bottom_of_basin(smooth, birth, death)
+        macula = _piece(smooth <= birth + MACULA_ALONG * (death - birth), bottom, connectivity=8)
     return BarMasks(*(mask[1:-1, 1:-1] for mask in (field, disc, macula)))
 
 
