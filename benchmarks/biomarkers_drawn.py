@@ -74,8 +74,9 @@ def smoothing():
     """The sweep that chose the smoothing for curvature: too little keeps the grid's steps."""
     curves = [curve for curve in (line(0, 300), *ARCS, *SINES) for _ in ANGLES[::2]]
     traced = [
-        measure(*alone(curve, angle)).trees.artery.segments[0].points / DISC_DIAMETER_PX
+        segment.points[segment.clear] / DISC_DIAMETER_PX
         for curve, angle in zip(curves, np.resize(ANGLES[::2] + 2, len(curves)), strict=True)
+        for segment in measure(*alone(curve, angle)).trees.artery.segments
     ]
     truth = np.array([squared_curvature(curve / DISC_DIAMETER_PX) for curve in curves])
     bent = truth > 1e-6

@@ -7,10 +7,9 @@ import numpy as np
 from venule.anatomy.bridges import bridged
 from venule.anatomy.centrelines import distances_along
 from venule.anatomy.graph import Ground, arms, cut, heading, joined, leaving, length
-from venule.anatomy.skeleton import Path
+from venule.anatomy.skeleton import SPECK, Path
 
 SPUR = 0.15  # disc radii: a side branch sticks out of its vessel by more than this
-SPECK = 0.3  # disc radii: a piece on its own is longer than this
 APEX = 0.6  # disc radii: beyond this from a hairpin's apex, both its legs run radially
 THROUGH_DEG = 25  # two vessels of one kind that cross bend less than this
 
@@ -20,9 +19,8 @@ def cleaned(paths: list[Path], ground: Ground) -> tuple[list[Path], list[complex
     paths = _pruned(_pruned(joined(paths), ground), ground)
     junctions = [node for node, at in arms(paths).items() if len(at) > 2]
     paths = joined(_contracted(paths, ground))
-    paths = _without_specks(_uncrossed(paths, ground), ground, SPECK / 2)
-    paths, bridge_ends = bridged(paths, ground)
-    paths = _without_specks(_pruned(paths, ground), ground, SPECK)
+    paths, bridge_ends = bridged(_uncrossed(paths, ground), ground)
+    paths = _without_specks(_pruned(paths, ground), ground)
     apexes = [apex for path in paths for apex in _apexes(path, ground)]
     return cut(paths, set(apexes)), junctions + bridge_ends + apexes
 
@@ -95,12 +93,12 @@ def _is_cross(ways: list[complex]) -> bool:
     return max(abs(a + c), abs(b + d)) < np.radians(THROUGH_DEG)
 
 
-def _without_specks(paths: list[Path], ground: Ground, radii: float) -> list[Path]:
+def _without_specks(paths: list[Path], ground: Ground) -> list[Path]:
     at = arms(paths)
     return [
         path
         for path in paths
-        if len(at[path[0]]) + len(at[path[-1]]) > 2 or length(path) >= radii * ground.radius_px
+        if len(at[path[0]]) + len(at[path[-1]]) > 2 or length(path) >= SPECK * ground.radius_px
     ]
 
 
@@ -114,7 +112,9 @@ def _apexes(path: Path, ground: Ground) -> list[complex]:
     found = []
     for apex in (away_px.argmin(), away_px.argmax()):
         run_px = abs(along_px - along_px[apex])
-        if min(run_px[0], run_px[-1]) > near_px:
+        # Legs that spread widely must be long, or a wave's first crest would pass for an apex.
+        acute = ((path[0] - path[apex]) * (path[-1] - path[apex]).conjugate()).real > 0
+        if min(run_px[0], run_px[-1]) > (near_px if acute else max(near_px, along_px[-1] / 4)):
             legs = run_px > near_px
             if (abs(away_px[legs] - away_px[apex]) > 0.45 * run_px[legs]).all():
                 found.append(path[apex])

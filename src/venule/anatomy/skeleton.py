@@ -8,6 +8,9 @@ import numpy as np
 
 Path = list[complex]  # pixels in order; paths that meet share their end point
 
+HOLE = 0.05  # disc radii: a narrower hole is filled
+SPECK = 0.3  # and a shorter piece on its own is dropped
+
 # A pixel's neighbourhood is one byte, a bit for each of these, clockwise from straight up.
 STEPS = (-1j, 1 - 1j, 1 + 0j, 1 + 1j, 1j, -1 + 1j, -1 + 0j, -1 - 1j)
 
@@ -93,13 +96,15 @@ def _steps_by_code() -> list[tuple[complex, ...]]:
     return [tuple(s for bit, s in enumerate(STEPS) if is_open(code, bit)) for code in range(256)]
 
 
-def solid(coverage: np.ndarray, hole_px: float) -> np.ndarray:
-    """A 0/1 mask without holes narrower than `hole_px`, such as a vessel's central reflex."""
+def solid(coverage: np.ndarray, radius_px: float) -> np.ndarray:
+    """A 0/1 mask without specks, or pinholes such as a vessel's central reflex leaves."""
     mask = cv2.threshold(coverage, 90, 1, cv2.THRESH_BINARY)[1]  # low, to keep thin vessels whole
-    outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    for outline in outlines:
+    hole_px = HOLE * radius_px + 1
+    for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = cv2.contourArea(outline, oriented=True)  # positive for a hole
-        slit = (hole_px + 1) * cv2.arcLength(outline, closed=True) / 2
-        if 0 < area < min(slit, (3 * hole_px + 1) ** 2):
+        length_px = cv2.arcLength(outline, closed=True) / 2
+        if 0 < area < hole_px * min(length_px, 7 * hole_px):
             cv2.drawContours(mask, [outline], 0, 1, cv2.FILLED)
+        elif area <= 0 and length_px < SPECK * radius_px:
+            cv2.drawContours(mask, [outline], 0, 0, cv2.FILLED)
     return mask

@@ -14,7 +14,6 @@ from venule.anatomy.skeleton import solid, thin
 from venule.geometry import Circle
 
 KINDS = ("artery", "vein")
-HOLE = 0.05  # disc radii: a narrower hole is filled
 CLEARANCE = 2  # inscribed radii around a junction, within which no width is taken
 
 
@@ -61,7 +60,7 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     """Trace one kind of vessel outside the disc. `radius_px` sets every length of the method."""
     radius = radius_px / canvas.pixel_px
     coverage = canvas.layers[kind]
-    mask = solid(coverage, HOLE * radius)
+    mask = solid(coverage, radius)
     depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from venule.anatomy.skeleton import solid, thin
-from venule.anatomy.trees import HOLE, KINDS
+from venule.anatomy.trees import KINDS
 from venule.biomarkers.eye import HALVES, NO_FIELD, ZONES, Blank, Eye, Values, column, too_few
 
 CELLS_PER_RADIUS = 16
@@ -44,7 +44,7 @@ def _region_mask(eye: Eye, region: str) -> np.ndarray:
 def fractal_dimensions(eye: Eye) -> Values:
     canvas = eye.canvas
     radius = eye.radius_px / canvas.pixel_px
-    whole = canvas.to_photo(thin(solid(canvas.layers["vessel"], HOLE * radius)).pixels)
+    whole = canvas.to_photo(thin(solid(canvas.layers["vessel"], radius)).pixels)
     skeletons = {"vessel": whole} | {tree.kind: tree.skeleton for tree in eye.both}
     for kind, pixels in skeletons.items():
         # In the canvas's pose, so that the grid of cells is mirrored with the eye.
