@@ -36,7 +36,7 @@ STOPWATCH = """(function watch() {
 })()"""
 
 
-def time_photographs(photographs: list[Path], out: Path) -> str:
+def time_photographs(photographs: list[Path], out: Path) -> None:
     for path in photographs:
         analysis = venule.analyze(path, measure_rejected=True)
         start = time.process_time()
@@ -46,7 +46,6 @@ def time_photographs(photographs: list[Path], out: Path) -> str:
         assets_kb = sum(each.stat().st_size for each in asset_paths(out, analysis.name)) / 1000
         overlay_kb = (out / "overlay.jpg").stat().st_size / 1000
         print(f"{path.name}: {seconds:.3f} CPU s, {assets_kb:.0f} kB + overlay {overlay_kb:.0f} kB")
-    return analysis.name
 
 
 def time_cohort(count: int, out: Path, assets: tuple[Path, ...]) -> Path:
@@ -67,22 +66,34 @@ def time_cohort(count: int, out: Path, assets: tuple[Path, ...]) -> Path:
 
 
 def time_screens(index: Path) -> None:
+    """The CPU time of all of Chromium's processes is what one idle core would take."""
     with chromium() as browser:
+        session = browser.new_browser_cdp_session()
+
+        def cpu_seconds() -> dict[int, float]:
+            processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
+            return {each["id"]: each["cpuTime"] for each in processes}
+
         for name, (address, selector) in SCREENS.items():
             page = browser.new_page()
             page.add_init_script(STOPWATCH % selector)
+            page.screenshot()  # which waits for the browser's own start
+            before = cpu_seconds()
             page.goto(f"{index.as_uri()}#{address}")
             shown_ms = page.wait_for_function("window.shownAt", timeout=120_000).json_value()
-            print(f"  {name}: {shown_ms / 1000:.2f} s on the clock")
+            spent = sum(after - before.get(pid, 0) for pid, after in cpu_seconds().items())
+            print(f"  {name}: {spent:.2f} CPU s, {shown_ms / 1000:.2f} s on the clock")
             page.close()
 
 
 def main(data: str, *counts: str) -> None:
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
-        name = time_photographs(sorted(Path(data, "full-size").iterdir()), Path(scratch))
-        for count in counts or ("10000", "100000"):
-            time_screens(time_cohort(int(count), Path(scratch, count), asset_paths(scratch, name)))
+        out = Path(scratch)
+        write_assets(venule.analyze(Path(__file__).parents[1] / "examples" / "retina.jpg"), out)
+        for count in counts or ("10000", "100000", "500000"):
+            time_screens(time_cohort(int(count), out / count, asset_paths(out, "retina.jpg")))
+        time_photographs(sorted(Path(data, "full-size").iterdir()), out)
 
 
 if __name__ == "__main__":

@@ -43,7 +43,7 @@ def html(analysis: "Analysis") -> str:
     return (
         '<div class="tex2jax_ignore" style="display:flex;flex-wrap:wrap;gap:16px">'
         f'<img src="data:image/jpeg;base64,{picture}" alt="Overlay" width="480" height="480">'
-        f'<table style="max-width:420px"><caption><b>{name}</b></caption>'
+        f'<table style="max-width:460px;align-self:start"><caption><b>{name}</b></caption>'
         f"{''.join(_line(column, values[column.name]) for column in shown)}</table></div>"
     )
 
@@ -52,5 +52,6 @@ def _line(column: Column, value: Any) -> str:
     text = quantity(value, column) if isinstance(value, float) else str(value)
     return (
         f'<tr title="{escape(column.definition)}">'
-        f'<th style="text-align:left">{escape(title(column))}</th><td>{escape(text)}</td></tr>'
+        f'<th style="text-align:left;white-space:nowrap">{escape(title(column))}</th>'
+        f"<td>{escape(text)}</td></tr>"
     )

@@ -49,7 +49,7 @@ def with_vessels(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
         cv2.GaussianBlur(cv2.applyColorMap(labels, table), (3, 3), 0.6)
         for table in (palette, (palette > 0) * np.uint8(255))
     )
-    beneath = cv2.multiply(cv2.transform(rgb, MUTING), ~cover, scale=1 / 255)
+    beneath = cv2.multiply(cv2.transform(rgb, MUTING), cv2.bitwise_not(cover), scale=1 / 255)
     return cv2.add(beneath, paint)
 
 

@@ -11,7 +11,7 @@ from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN
 
 # Vermilion and sky blue keep the red and blue of the field, and part under each colour blindness.
 VESSEL_KINDS = {
-    "artery": (ARTERY, (255, 94, 58)),
+    "artery": (ARTERY, (255, 112, 66)),
     "vein": (VEIN, (56, 168, 255)),
     "crossing": (CROSSING, (250, 235, 110)),
     "unknown": (UNKNOWN, (235, 235, 235)),

@@ -92,8 +92,8 @@ def write_sheet(sheet: Sheet, folder: Path) -> None:
     for index, values in enumerate(sheet.numbers.values()):
         write_script(folder / "numbers" / f"{index}.js", packed(values, "<f4"))
     for index, text in enumerate(sheet.texts.values()):
-        content = {"levels": text.levels, "codes": packed(text.codes, "<i4")}
-        write_script(folder / "texts" / f"{index}.js", content)
+        coded = {"levels": text.levels, "codes": packed(text.codes, "<i4")}
+        write_script(folder / "texts" / f"{index}.js", coded)
     places = [percentiles(values, sheet.cohort) for values in sheet.numbers.values()]
     for page, start in enumerate(range(0, sheet.size, PAGE_ROWS)):
         rows = slice(start, start + PAGE_ROWS)

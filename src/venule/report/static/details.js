@@ -42,6 +42,7 @@ const details = (() => {
   function notices(row) {
     const flags = summary.attention.map(({ kind }) => row.value(`venule:${kind}:why`));
     const reason = row.value("status") === "ok" ? [] : row.value("reason").split("; ");
+    if (row.value("status") === "rejected") reason[0] = `Rejected: ${reason[0]}`;
     return [...reason, ...flags].filter(Boolean).map((words) => el("p", { class: "notice" }, words));
   }
 
@@ -54,10 +55,13 @@ const details = (() => {
     if (!known) return reason && el("p", { class: "notice" }, reason);
     const fold = (title, count, body) =>
       folding(title, { class: "more" }, [title, el("span", {}, count)], body);
-    const causes = reason ? reason.split("; ") : [];
+    const causes = reason ? reason.split("; ").map((each) => el("p", { class: "cause" }, each)) : [];
+    // A gap among the main measures is explained at once.
+    const gap = main.some((column) => Number.isNaN(row.value(column.name)));
     return section("Measures", "percentile in the cohort", measures(row, main),
+      gap && reason && el("div", { class: "more" }, el("h4", {}, "Why cells are blank"), causes),
       groups.map(([group, each]) => fold(group, each.length, measures(row, each))),
-      reason && fold("Why cells are blank", causes.length, causes.map((each) => el("p", {}, each))));
+      !gap && reason && fold("Why cells are blank", causes.length, causes));
   }
 
   function quality(row, diagram) {

@@ -37,7 +37,7 @@ function showVerdictCounts() {
 }
 
 const started = ready.then(() => {
-  verdicts.restore();
+  verdicts.restore({ tidy: true });
   overview.drawLists();
 });
 

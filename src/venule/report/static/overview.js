@@ -7,7 +7,7 @@ const overview = (() => {
   function chartFigure(column, link, picture, ...caption) {
     return el("figure", { class: "panel" },
       el("h3", { title: column.definition }, el("a", { href: link }, column.title),
-        el("span", { class: "unit" }, column.unit === "°" ? "degrees" : column.unit)),
+        el("span", { class: "unit" }, column.unit === "°" ? "(°)" : column.unit)),
       picture, el("figcaption", {}, caption));
   }
 

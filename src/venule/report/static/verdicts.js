@@ -23,7 +23,7 @@ const verdicts = (() => {
     }
   }
 
-  function restore() {
+  function restore({ tidy }) {
     withStorage((storage) => {
       const keys = new Set(Object.keys(storage).filter((key) => key.startsWith(prefix)));
       local.clear();
@@ -32,7 +32,7 @@ const verdicts = (() => {
         if (!keys.delete(key)) continue;
         const verdict = JSON.parse(storage.getItem(key));
         // Once the results hold a verdict they speak for it, and a later CSV may change it.
-        if (same(verdict, stored(row))) storage.removeItem(key);
+        if (tidy && same(verdict, stored(row))) storage.removeItem(key);
         else local.set(row, verdict);
       }
     });
@@ -64,7 +64,9 @@ const verdicts = (() => {
     el("a", { href: URL.createObjectURL(file), download: "verdicts.csv" }).click();
   }
 
-  addEventListener("storage", (event) => event.key?.startsWith(prefix) && ready.then(restore));
+  // Another tab changed a verdict. This one may show an older build, so it tidies nothing away.
+  addEventListener("storage", (event) =>
+    event.key?.startsWith(prefix) && ready.then(() => restore({ tidy: false })));
 
   return {
     of, change, restore, judged, download,
