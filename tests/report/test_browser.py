@@ -174,7 +174,8 @@ def test_users_text_stays_text_in_a_folder_that_was_zipped(build, visit, drawn, 
 def test_quality_only_runs_and_rows_without_pictures(build, visit, drawn):
     graded = replace(drawn, labels=None, landmarks=None, measurements=None, quality_only=True)
     failed = {"image": "f.jpg", "status": "failed", "reason": "the file is empty"}
-    page = visit(build(graded, failed, kept("g.jpg"), columns=QUALITY_COLUMNS), "photo=eye.jpg")
+    rows = graded, failed, kept("g.jpg", avr="the user's own")
+    page = visit(build(*rows, columns=QUALITY_COLUMNS, manifest=["avr"]), "photo=eye.jpg")
     expect(page.locator("#distributions h3")).to_have_text(["Quality score"])
     expect(page.locator("#layers label:visible")).to_contain_text(["Red-free"])
     expect(page.locator(".diagram")).to_be_visible()
@@ -183,6 +184,7 @@ def test_quality_only_runs_and_rows_without_pictures(build, visit, drawn):
     expect(page.locator("#stage image")).to_have_count(0)
     page.keyboard.press("j")
     expect(page.locator("#no-picture")).to_contain_text("No picture was stored")
+    expect(page.locator("#details")).to_contain_text("avrthe user's own")
 
 
 def test_an_empty_cohort_has_a_report(build, visit):

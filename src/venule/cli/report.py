@@ -23,5 +23,6 @@ def report(
     """Rebuild the report and the tables from a folder's stored results."""
     from venule.cohort import rebuild
 
-    rebuild(out, verdicts)
-    typer.echo(f"Report: {out / 'report' / 'index.html'}")
+    index = rebuild(out, verdicts).report
+    typer.echo(f"Results: {out / 'results.csv'}")
+    typer.echo(f"Report: {index or 'none, as this folder holds no photographs'}")

@@ -98,13 +98,15 @@ def _described(
         for kind, names in (("float", sheet.numbers), ("text", sheet.texts))
         for index, name in enumerate(names)
     }
+    used = {name for name in sheet.numbers if sheet.filled(name).any()}
+    used |= {name for name, text in sheet.texts.items() if text.codes.any()}
     described = [
         places.pop(name)
         | {
             "title": name if name in manifest else title(column),
             "unit": short_unit(column),
             "definition": column.definition,
-            "group": group(name, main, manifest) if sheet.filled(name).any() else None,
+            "group": group(name, main, manifest) if name in used else None,
             **({"kind": "int"} if column.type is int else {}),
         }
         for name, column in ({name: catalogue[name] for name in main} | catalogue).items()

@@ -57,7 +57,8 @@ class Sheet:
         return self.texts.get(name, Text([""], np.zeros(self.size, np.int32)))
 
     def filled(self, name: str) -> np.ndarray:
-        return self.texts[name].codes > 0 if name in self.texts else ~np.isnan(self.number(name))
+        """Which rows have a number. A manifest's text never counts, whatever its column's name."""
+        return ~np.isnan(self.number(name))
 
     @cached_property
     def cohort(self) -> np.ndarray:

@@ -40,8 +40,8 @@ def group(name: str, main: Collection[str], manifest: Collection[str]) -> str | 
         return None
     if name in main:
         return "Main measures"
-    if name in MEASURES:
-        return GROUPS.get(name.split("_")[0], "All vessels")
     if name in manifest:
         return "Manifest"
+    if name in MEASURES:
+        return GROUPS.get(name.split("_")[0], "All vessels")
     return "Quality" if name.startswith("quality_") else "Photograph"

@@ -71,7 +71,7 @@ const details = (() => {
         el("figcaption", {},
           el("span", { class: "key h0" }, "H0, dark regions"),
           el("span", { class: "key h1" }, "H1, bright spots"),
-          el("span", {}, "Persistence diagram. A point far from the diagonal is a feature of high contrast."))));
+          "Persistence diagram. A point far from the diagonal is a feature of high contrast.")));
   }
 
   function facts(row, group) {
