@@ -5,6 +5,7 @@ of the disc, to outline it.
 """
 
 from dataclasses import dataclass, replace
+from math import dist
 
 import cv2
 import numpy as np
@@ -22,6 +23,7 @@ USUAL_DISC_SHARE = 0.14  # of the field's diameter
 PEAK_PX = 10
 MIN_PEAK_MASS = 0.3
 MIN_SIDEWAYS = 0.5
+NEAREST_FOVEA_RADII = 2.5  # no eye has its fovea nearer to the disc
 CENTRED_SHARE = 0.4  # of the field's radius
 
 
@@ -62,6 +64,12 @@ def find_landmarks(retina: Retina, model: Model) -> Landmarks:
         column, row = disc_at.round().astype(int)
         if found.disc:
             found = replace(found, laterality=_side(logits[TEMPORAL, row, column]))
+    if (
+        found.disc
+        and fovea
+        and dist(fovea, found.disc[:2]) < NEAREST_FOVEA_RADII * found.disc.radius
+    ):
+        fovea = None
     return placed(found, retina.field.circle, fovea=fovea)
 
 

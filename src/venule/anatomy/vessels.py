@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import product
 
 import cv2
@@ -16,6 +16,7 @@ from venule.models import Model
 SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
 SMALLEST_SIDE_PX = 608
 PATCH_PX, STITCH_STRIDE_PX = 256, 50
+BLACK_SHARE = 0.08  # of the mean brightness
 FLIPS = ((), (-1,), (-2,), (-2, -1))
 
 
@@ -119,8 +120,11 @@ def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.n
 
 def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.ndarray:
     """Log intensity less its neighbourhood's, at unit spread: free of exposure, tint and haze."""
+    # Black inside the field, such as the wedges that turning a photograph leaves, is no retina.
+    level = reduce(cv2.max, cv2.split(rgb))
+    lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
     rim = np.ones((5, 5), np.uint8)
-    weight = cv2.erode(inside.view(np.uint8), rim, borderValue=0).astype(np.float32)
+    weight = cv2.erode(lit.view(np.uint8), rim, borderValue=0).astype(np.float32)
     weight = cv2.merge([weight] * 3)
     log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + 8)) * weight
     # A wide blur is as good at an eighth of the resolution, and far cheaper.
@@ -130,8 +134,8 @@ def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.n
         for each in (log, weight)
     )
     contrast = log - cv2.resize(total / (share + 1e-6), (columns, rows)) * weight
-    green = contrast[::4, ::4, 1][inside[::4, ::4]]
-    contrast /= max(2 * float(abs(green).mean()), 0.02)
+    green = abs(contrast[::4, ::4, 1]).sum() / max(lit[::4, ::4].sum(), 1)
+    contrast /= max(2 * float(green), 0.02)
     return contrast.clip(-8, 8, out=contrast)
 
 

@@ -82,7 +82,7 @@ def av(
         raise UsageError("the paper's recipe has one stage only: leave out --stage")
     if start and not paper:
         learning_rate = learning_rate or FINE_TUNING_RATE
-    steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 20_000)
+    steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 12_000)
     with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
         from venule.training.av import STAGES, train_paper, train_refined
         from venule.training.topology import Topology
@@ -116,7 +116,7 @@ def landmarks(
     """Train a model of the disc, the cup and the fovea."""
     if start:
         learning_rate = learning_rate or FINE_TUNING_RATE
-    steps = steps or (FINE_TUNING_STEPS if start else 10_000)
+    steps = steps or (FINE_TUNING_STEPS if start else 5_000)
     with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
         from venule.training.landmarks import train_landmarks
 

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from venule.geometry import resize
+
 
 def random_view(
     rng: np.random.Generator, centre: np.ndarray, side_px: int, zoom: float, turn_deg: float = 180
@@ -34,6 +36,20 @@ def smooth_noise(
     return cv2.resize(noise, (columns, rows), interpolation=cv2.INTER_CUBIC).reshape(
         rows, columns, -1
     )
+
+
+def retaken(rng: np.random.Generator, photo: np.ndarray) -> np.ndarray:
+    """The same 8-bit RGB photograph, exposed and compressed anew, sometimes at a smaller size."""
+    gain = rng.uniform(0.45, 1.15) * np.array([rng.choice((1, 1, 1, 1.6)), 1, 1])
+    exposed = cv2.transform(photo, np.diag(gain))
+    if min(photo.shape[:2]) > 900 and rng.random() < 0.4:
+        zoom = rng.uniform(0.5, 0.9)
+        exposed = cv2.resize(exposed, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 92)))
+    saved = cv2.imencode(".jpg", cv2.cvtColor(exposed, cv2.COLOR_RGB2BGR), quality)[1]
+    decoded = cv2.imdecode(saved, cv2.IMREAD_COLOR_RGB)
+    assert decoded is not None
+    return resize(decoded, photo.shape[:2])
 
 
 def as_other_camera(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ from venule.training.export import load_weights, save_model
 from venule.training.loop import Run, Scores, Task, fit
 from venule.training.topology import Topology
 
+RETAKES = 3
 STAGES = ("segmenter", "refiner")
 PREPARATION = Preparation("contrast", field_px=864, disc_px=104)
 
@@ -40,7 +41,9 @@ def train_refined(
         raise UsageError("the refiner learns from a trained segmenter: name a model to start from")
     landmarks = load_model("landmarks")
     how = Preparation(**start.card["settings"]) if start else PREPARATION
-    parts = load_examples(folders, how, lambda retina: find_landmarks(retina, landmarks).disc)
+    parts = load_examples(
+        folders, how, lambda retina: find_landmarks(retina, landmarks).disc, RETAKES
+    )
     tasks: list[Task] = []
     if "segmenter" in stages:
         tasks.append(SegmenterTask(network.segmenter, *parts, run))

@@ -11,11 +11,11 @@ from torch import Tensor
 
 from venule.anatomy.vessels import Preparation, padded, prepare
 from venule.errors import UsageError
-from venule.field import Retina
+from venule.field import Retina, crop_to_field
 from venule.geometry import Circle
 from venule.io.labelled import list_images, match_masks, read_labelled, read_retina
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
-from venule.training.augment import as_other_camera, log_uniform, random_view, warp
+from venule.training.augment import as_other_camera, log_uniform, random_view, retaken, warp
 from venule.training.loop import Scores, as_batch, held_out, mixed_precision
 
 
@@ -24,6 +24,10 @@ class Example:
     image: np.ndarray  # (side, side, 3) float32, as `prepare` gives it
     cover: np.ndarray  # (side, side, 4) uint8: how much of a pixel is artery, vein, both, unknown
 
+    retakes: tuple[
+        np.ndarray, ...
+    ] = ()  # `image` again, from the photograph as `retaken` alters it
+
     @cached_property
     def vessel_xy(self) -> np.ndarray:
         """Places on vessels, to centre patches on."""
@@ -31,11 +35,15 @@ class Example:
 
 
 def load_examples(
-    folders: Sequence[Path], how: Preparation, find_disc: Callable[[Retina], Circle | None]
+    folders: Sequence[Path],
+    how: Preparation,
+    find_disc: Callable[[Retina], Circle | None],
+    retakes: int = 0,
 ) -> tuple[list[Example], list[Example]]:
     """The training and the validation part. Any fault in the folders is raised here."""
     training: list[Example] = []
     validation: list[Example] = []
+    rng = np.random.default_rng(0)
     listed = [list_images(folder / "images") for folder in folders]
     masks = [match_masks(images, images[0].parents[1] / "labels") for images in listed]
     for images, label_paths in zip(listed, masks, strict=True):
@@ -43,13 +51,19 @@ def load_examples(
         for path, label_path in zip(images, label_paths, strict=True):
             retina = read_retina(path)
             labels = labels_from_colours(read_labelled(label_path, retina.frame.photo_shape))
-            image, retina = prepare(retina, how, find_disc(retina))
+            disc = find_disc(retina)
+            image, retina = prepare(retina, how, disc)
             labels = _doubt_false_crossings(labels)
             kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
             cover = retina.frame.image_from_photo(cv2.merge(kinds))
             if not cover[..., :2].any():
                 raise UsageError(f"{label_path} has no artery (red) or vein (blue) in the field")
-            (validation if path in held else training).append(Example(image, cover))
+            if path in held:
+                validation.append(Example(image, cover))
+                continue
+            photos = (retaken(rng, photo) for photo in [read_labelled(path)] * retakes)
+            others = (prepare(crop_to_field(each, retina.field), how, disc)[0] for each in photos)
+            training.append(Example(image, cover, tuple(others)))
     return training, validation
 
 
@@ -65,17 +79,18 @@ def _doubt_false_crossings(labels: np.ndarray) -> np.ndarray:
 
 
 def random_patch(
-    rng: np.random.Generator, examples: Sequence[Example], side_px: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """An image and its cover, around some vessel, as another camera might have seen them."""
+    rng: np.random.Generator, examples: Sequence[Example], side_px: int, takes: int = 1
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """One patch around some vessel, with its cover, as each of `takes` cameras might see it."""
     example = examples[rng.integers(len(examples))]
     centre = rng.choice(example.vessel_xy) + rng.normal(0, 24, 2)
     # A wide patch is drawn towards the middle, or much of it would be empty.
     reach_px = max(len(example.cover) / 2 - 0.4 * side_px, 0)
     centre = len(example.cover) / 2 + (centre - len(example.cover) / 2).clip(-reach_px, reach_px)
     view = random_view(rng, centre, side_px, log_uniform(rng, 0.75, 1.25))
-    image = as_other_camera(rng, warp(example.image, view, side_px))
-    return image, warp(example.cover, view, side_px)
+    images, cover = (example.image, *example.retakes), warp(example.cover, view, side_px)
+    chosen = np.resize(rng.permutation(len(images)), takes)
+    return [(as_other_camera(rng, warp(images[each], view, side_px)), cover) for each in chosen]
 
 
 def validation_scores(

@@ -110,7 +110,7 @@ class RefinerTask(Task):
 
     @torch.no_grad()
     def _draw(self, rng: np.random.Generator) -> None:
-        image, cover = random_patch(rng, self.examples, WIDE_PATCH_PX)
+        ((image, cover),) = random_patch(rng, self.examples, WIDE_PATCH_PX)
         images = as_batch([image], self.device)
         if rng.random() < SHUFFLED_SHARE:
             evidence = as_batch([_shuffled_evidence(rng, cover)], self.device)

@@ -13,7 +13,7 @@ from venule.training.av_data import Example, random_patch, validation_scores
 from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision, muon
 from venule.training.unet import UNet
 
-BATCH = 4
+TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
 
 
 class Segmenter(UNet):
@@ -41,6 +41,11 @@ def kind_loss(kind: Tensor, cover: Tensor) -> Tensor:
     return (weight * softplus(kind) - artery * kind).sum() / (weight.sum() + 1)
 
 
+def _dice_loss(a: Tensor, b: Tensor) -> Tensor:
+    """With squares in the denominator, so that it is zero also where pixels are partly vessel."""
+    return (a - b).square().sum() / (a.square().sum() + b.square().sum() + 1)
+
+
 class SegmenterTask(Task):
     name = "segmenter"
     network: Segmenter
@@ -53,18 +58,20 @@ class SegmenterTask(Task):
         self.optimisers = [muon(network.parameters(), run.learning_rate)]
 
     def step(self, rng: np.random.Generator) -> Scores:
-        patches = [random_patch(rng, self.examples, PATCH_PX) for _ in range(BATCH)]
+        patches = [
+            patch for takes in TAKES for patch in random_patch(rng, self.examples, PATCH_PX, takes)
+        ]
         images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
         with mixed_precision(self.device):
             vessel, kind, crossing = self.network(images).contiguous().split(1, dim=1)
         cover = cover.contiguous() / 255
         true, found = cover.sum(1, keepdim=True).clamp(max=1), vessel.sigmoid()
         known = cover[:, :3].sum(1, keepdim=True) + 1e-6
-        # Squares in the denominator let Dice agree with a pixel that is only partly vessel.
-        dice = 2 * (true * found).sum() / (true.square().sum() + found.square().sum() + 1)
         crossed = cross_entropy(crossing, cover[:, 2:3] / known, known, reduction="sum")
         losses = {
-            "vessel": 2 * cross_entropy(vessel, true) + 1 - dice,
+            "vessel": 2 * cross_entropy(vessel, true) + _dice_loss(true, found),
+            # Labelled sets differ in how wide they paint. Compression must not choose among them.
+            "steadiness": 0.5 * _dice_loss(found[0], found[1]),
             "kind": kind_loss(kind, cover),
             "crossing": 0.5 * crossed / (known.sum() + 1),
         }
