@@ -42,8 +42,9 @@ main()
 def venule(*arguments) -> dict:
     start = time.perf_counter()
     command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
-    *said, figures = subprocess.run(command, capture_output=True, text=True).stdout.splitlines()
-    assert said, "the command failed"
+    done = subprocess.run(command, capture_output=True, text=True)
+    *said, figures = done.stdout.splitlines()
+    assert said, done.stderr
     return json.loads(figures) | {"wall_s": time.perf_counter() - start, "said": " ".join(said)}
 
 
@@ -60,7 +61,8 @@ def workers(data: Path, scratch: Path, count: int = 64) -> None:
     same = len({(scratch / f"{n}" / "results.csv").read_bytes() for n in (1, 2)}) == 1
     print(
         f"{count} photographs: {one['wall_s']:.1f} s with one worker, {two['wall_s']:.1f} s with "
-        f"two: {one['wall_s'] / two['wall_s']:.2f} times as fast. Same table: {same}"
+        f"two: {one['wall_s'] / two['wall_s']:.2f} times as fast. Same table: {same}. "
+        f"A worker's peak: {one['worker_mb']:.0f} MB"
     )
 
 

@@ -29,7 +29,7 @@ def test_a_corrected_mask_is_measured_and_never_overwritten(study, tmp_path, cli
 
     assert "Reused 1 " in cli(*study)[1]
     cli(*study, "--quality-threshold", 1)
-    assert table(out)["eye.png"]["status"] == "rejected"
+    assert table(out)["eye.png"]["reason"].endswith("corrections are not applied")
     cli(*study)
     assert (mask.read_bytes(), table(out)["eye.png"]) == (edited, after)
 
@@ -56,7 +56,7 @@ def test_a_correction_that_does_not_fit_fails_its_row(study, tmp_path, cli, save
     assert mask.read_bytes() == edited
 
 
-def test_a_corrected_disc_and_fovea_stay(study, tmp_path, cli, table):
+def test_a_corrected_disc_and_fovea_stay_with_their_photograph(study, tmp_path, cli, table, save):
     out = tmp_path / "out"
     (tmp_path / "disc.csv").write_text(f"image,{','.join(DISC)}\neye.png,90,230,35\n")
     (tmp_path / "fovea.csv").write_text("image,fovea_x_px,fovea_y_px\neye.png,250,255\n")
@@ -66,6 +66,10 @@ def test_a_corrected_disc_and_fovea_stay(study, tmp_path, cli, table):
     row = table(out)["eye.png"]
     assert [float(row[key]) for key in (*DISC, "fovea_x_px")] == [90, 230, 35, 250]
     assert row["corrected"] == "disc, fovea"
+
+    os.utime(out / "corrections.csv", (1e9, 1e9))
+    save(tmp_path / "photos" / "eye.png", variant=30)
+    assert "changed after it was corrected in corrections.csv" in cli(*study)[1]
 
 
 def test_only_a_corrected_eye_needs_its_photograph(study, tmp_path, cli, table, mask):

@@ -40,12 +40,12 @@ def test_a_changed_file_is_done_again_whatever_its_size_and_time(tmp_path, cli, 
 
 @pytest.mark.parametrize("change", ["model", "flips", "side", "version", "mask", "overlay"])
 def test_what_a_result_depends_on_puts_it_out_of_date(study, tmp_path, cli, monkeypatch, change):
-    def plan_only(store, job, inputs, tasks, *_):
-        planned.extend(tasks)
+    def plan_only(run):
+        planned.extend(run.tasks)
         raise KeyboardInterrupt
 
     planned, options = [], ()
-    monkeypatch.setattr(run, "execute", plan_only)
+    monkeypatch.setattr("venule.cohort.commands.execute", plan_only)
     if change == "model":
         card = shutil.copytree(BUNDLED / "av", tmp_path / "av") / "card.json"
         content = json.loads(card.read_bytes())

@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, Any
 import venule
 from venule.analysis import Settings
 from venule.biomarkers import check_scale
-from venule.cohort import run
 from venule.cohort.discovery import discover
 from venule.cohort.job import Job
 from venule.cohort.manifest import Manifest, read_manifest
 from venule.cohort.pool import Pool, Workers
 from venule.cohort.record import make_record
 from venule.cohort.review import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
-from venule.cohort.run import Progress
+from venule.cohort.run import Progress, Run, execute, plan
 from venule.cohort.scale import check_one_scale
 from venule.cohort.store import Input, Store, reading, writing
 from venule.cohort.tables import Results, Summary, describe, publish
@@ -155,6 +154,8 @@ def rebuild(out: Path, verdicts: Path | None = None) -> Summary:
     with writing(out) as store:
         if left := store.unfinished():
             raise UsageError(f"the run in {out} has {left} files left. Run its command again")
+        if store.get("job")["command"] == "measure":
+            raise UsageError(f"{out} holds measures of label images, which have no report")
         if verdicts:
             VERDICTS.merge(out, verdicts, store.names())
         return publish(store, report=True)
@@ -206,7 +207,6 @@ def _run(
     *,
     absent_ok: bool = False,
 ) -> Summary:
-    progress = progress or (lambda *_: None)
     corrections, strays = CORRECTIONS.read(store.folder, [each.name for each in inputs])
     corrected = [
         each._replace(given=each.given | corrections[each.name])
@@ -214,11 +214,12 @@ def _run(
         else each
         for each in inputs
     ]
-    tasks = run.plan(store, job, corrected, absent_ok=absent_ok)
+    tasks = plan(store, job, corrected, absent_ok=absent_ok)
     carried = [Column(name, str, "", "From the manifest, as text.") for name in listing.columns]
     lost = [(name, "in corrections.csv, but no such file") for name in strays]
     with Pool(workers) as pool:
-        check_one_scale(store, job, inputs, tasks, pool, progress)
+        run = Run(store, job, inputs, tasks, pool, progress or (lambda *_: None))
+        check_one_scale(run)
         store.put(
             job=asdict(job),
             record=make_record(job, inputs, skipped),
@@ -227,7 +228,7 @@ def _run(
             manifest_unmatched=listing.unmatched,
             unmatched=listing.unmatched + lost,
         )
-        run.execute(store, job, inputs, tasks, pool, progress)
+        execute(run)
     summary = publish(store, report=job.report)
     summary.reused = len(inputs) - len(tasks)
     return summary

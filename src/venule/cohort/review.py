@@ -73,7 +73,8 @@ def _verdict(table: Table, row: Row) -> dict[str, Any]:
 def _correction(table: Table, row: Row) -> dict[str, Any]:
     if not {*DISC, *FOVEA} & row.keys():
         raise table.fault(row, f"expected the columns {', '.join(DISC)}, or {', '.join(FOVEA)}")
-    return read_landmarks(table, row)
+    stated = read_landmarks(table, row)
+    return stated and stated | {"landmarks_file": CORRECTIONS.file}
 
 
 CORRECTIONS = Sheet("corrections.csv", ("image",), (*DISC, *FOVEA), _correction)

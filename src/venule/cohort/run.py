@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +18,16 @@ from venule.errors import UsageError
 ASIDE_FOLDER = ".aside"  # the report's pictures of images that have left the cohort
 
 Progress = Callable[[str, int, int], None]  # the step, how many are done, and of how many
+
+
+@dataclass(frozen=True)
+class Run:
+    store: Store
+    job: Job
+    inputs: Sequence[Input]
+    tasks: list[Task]  # those of the inputs that are left
+    pool: Pool
+    progress: Progress
 
 
 def plan(store: Store, job: Job, inputs: Sequence[Input], *, absent_ok: bool = False) -> list[Task]:
@@ -50,25 +61,19 @@ def plan(store: Store, job: Job, inputs: Sequence[Input], *, absent_ok: bool = F
     return tasks
 
 
-def execute(
-    store: Store,
-    job: Job,
-    inputs: Sequence[Input],
-    tasks: list[Task],
-    pool: Pool,
-    progress: Progress,
-) -> None:
+def execute(run: Run) -> None:
+    store, inputs, tasks = run.store, run.inputs, run.tasks
     for name in set(store.names()) - {each.name for each in inputs}:
         _move(name, "report", store.folder, store.folder / ASIDE_FOLDER)
     store.set_inputs(inputs, {task.name for task in tasks})
     store.commit()
     reused = len(inputs) - len(tasks)
-    progress("Analysing", reused, len(inputs))
-    work = partial(attempt, work=label_image if job.command == "measure" else photograph)
-    for done, (task, outcome) in enumerate(pool.map(work, tasks), reused + 1):
+    run.progress("Analysing", reused, len(inputs))
+    work = partial(attempt, work=label_image if run.job.command == "measure" else photograph)
+    for done, (task, outcome) in enumerate(run.pool.map(work, tasks), reused + 1):
         lost = isinstance(outcome, WorkerLostError)
         _keep(store, task, failure(task, f"{outcome}, twice") if lost else outcome)
-        progress("Analysing", done, len(inputs))
+        run.progress("Analysing", done, len(inputs))
     store.commit()
 
 

@@ -1,36 +1,27 @@
 """One scale for a whole run holds only if all that it measures has the same field size."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from venule.analysis import SMALLEST_FIELD_PX
 from venule.biomarkers import check_scale
-from venule.cohort.job import Job
 from venule.cohort.label_task import label_size
-from venule.cohort.pool import Pool
-from venule.cohort.run import Progress
-from venule.cohort.store import Input, Store
-from venule.cohort.tasks import Outcome, Task, attempt, gate
+from venule.cohort.run import Run
+from venule.cohort.tasks import Outcome, attempt, gate
 from venule.errors import UsageError
 
 TOLERANCE = 1.05  # one camera's fields differ by about 1 %
 
 
-def check_one_scale(
-    store: Store,
-    job: Job,
-    inputs: Sequence[Input],
-    tasks: list[Task],
-    pool: Pool,
-    progress: Progress,
-) -> None:
+def check_one_scale(run: Run) -> None:
     """Before anything is stored, refuse a scale that cannot hold for all that it was given for."""
+    job = run.job
     if job.um_per_px is None:
         return
     extremes: list[tuple[float, str]] = []
-    for name, row in _rows(store, job, inputs, tasks, pool, progress):
+    for name, row in _rows(run):
         diameter_px = row.get("field_diameter_px")
         if not job.measures(row["status"]):
             continue
@@ -50,21 +41,14 @@ def check_one_scale(
             raise UsageError(f"{name}: {error}") from error
 
 
-def _rows(
-    store: Store,
-    job: Job,
-    inputs: Sequence[Input],
-    tasks: list[Task],
-    pool: Pool,
-    progress: Progress,
-) -> Iterator[tuple[str, dict[str, Any]]]:
+def _rows(run: Run) -> Iterator[tuple[str, dict[str, Any]]]:
     """The status and sizes of each input under the one scale: stored, or else from a quick look."""
-    names = {each.name for each in inputs if each.given["scale_source"] == "option"}
-    unseen = [task for task in tasks if task.name in names]
+    names = {each.name for each in run.inputs if each.given["scale_source"] == "option"}
+    unseen = [task for task in run.tasks if task.name in names]
     for name in sorted(names - {task.name for task in unseen}):
-        yield name, json.loads(store.row(name))
-    work = partial(attempt, work=label_size if job.command == "measure" else gate)
-    for done, (task, outcome) in enumerate(pool.map(work, unseen), 1):
+        yield name, json.loads(run.store.row(name))
+    work = partial(attempt, work=label_size if run.job.command == "measure" else gate)
+    for done, (task, outcome) in enumerate(run.pool.map(work, unseen), 1):
         if isinstance(outcome, Outcome):
             yield task.name, outcome.row
-        progress("Checking the scale", done, len(unseen))
+        run.progress("Checking the scale", done, len(unseen))

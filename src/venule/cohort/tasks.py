@@ -38,7 +38,7 @@ class Task:
     path: Path
     given: dict[str, Any]
     digests: dict[str, str | None]  # of the other files that it reads; "mask" for a corrected one
-    mask_for: str | None = None  # the digest of the photograph that the corrected mask began on
+    mask_for: str | None = None  # the digest of the photograph that corrections were made on
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,8 @@ def photograph(task: Task) -> Outcome:
     row["corrected"] = ", ".join(corrected) or None
     if eye.measurements is not None:
         row["reason"] = "; ".join(filter(None, (scale_note, row["reason"]))) or None
+    elif "mask" in task.digests or "landmarks_file" in given:
+        row["reason"] = f"{row['reason']}; not measured, so its corrections are not applied"
     staging = task.out / STAGING_FOLDER / uuid.uuid4().hex
     outputs = _write(eye, job, staging, mask="mask" not in corrected)
     return Outcome(typed(task, row), staging=staging, outputs=outputs)
@@ -150,6 +152,8 @@ def _corrected(eye: Analysis, task: Task) -> tuple[Analysis, list[str]]:
     """Apply the user's corrections, and name them. A mask that was only saved again is none."""
     if eye.labels is None:
         return eye, []
+    if "landmarks_file" in task.given:
+        _check_same_photograph(task, task.out / task.given["landmarks_file"])
     changes = {key: tuple(task.given[key]) for key in ("disc", "fovea") if key in task.given}
     labels = _corrected_labels(task, eye.labels.shape) if "mask" in task.digests else None
     if labels is not None and np.array_equal(labels, eye.labels):
@@ -167,14 +171,18 @@ def _corrected_labels(task: Task, shape: tuple[int, ...]) -> np.ndarray:
     if labels.shape != shape:
         sizes = f"{labels.shape[1]} x {labels.shape[0]} px, not {shape[1]} x {shape[0]}"
         raise PhotographError(f"its corrected mask is {sizes}")
+    _check_same_photograph(task, path)
+    return labels
+
+
+def _check_same_photograph(task: Task, correction: Path) -> None:
     status = task.path.stat()
-    replaced_later = max(status.st_mtime_ns, status.st_ctime_ns) > path.stat().st_mtime_ns
+    replaced_later = max(status.st_mtime_ns, status.st_ctime_ns) > correction.stat().st_mtime_ns
     if replaced_later and task.mask_for not in (None, file_digest(task.path)):
         raise PhotographError(
-            "the photograph changed after its mask was corrected: "
-            "check the mask and save it again, or delete it"
+            f"the photograph changed after it was corrected in {correction.name}: "
+            "check the correction and save it again, or delete it"
         )
-    return labels
 
 
 def _write(eye: Analysis, job: Job, staging: Path, *, mask: bool) -> list[str]:
