@@ -197,3 +197,34 @@ def test_persistence_of_a_fork():
     assert found["artery_branches"] == 2
     assert found["artery_persistence_dd"] == pytest.approx(bars.sum(), rel=0.02)
     assert found["artery_persistence_entropy"] == pytest.approx(-shares @ np.log2(shares), abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "count"), [(2.7, 5, 1), (2.7, 3.5, 0), (1, 2.3, 0), (3.2, 6, 0)]
+)
+def test_which_pieces_cross_zone_b(start, end, count):
+    rgb = draw((120, 450), (60 + 60j + 60 * line(start, end) * turn(4), 8, RED))
+    assert measure(rgb, (60, 60, 60))["crae_vessels"] == count
+
+
+def test_a_trunk_is_measured_within_the_zone():
+    pieces = [
+        (60 + 60j + 60 * line(*ends) * turn(6), w, RED)
+        for ends, w in (((0, 1.85), 12), ((0, 4), 8))
+    ]
+    (trunk,) = measure(draw((120, 350), *pieces), (60, 60, 60)).trunks
+    assert trunk.width_px == pytest.approx(8, rel=0.02)
+
+
+def test_one_wrong_join_does_not_outweigh_a_tree():
+    lines = [(line(20 + y * 1j, 200 + y * 1j), 4, RED) for y in range(20, 340, 20)]
+    rgb = draw((360, 450), *lines, (arc(60, 280) + 320 + 100j, 4, RED))
+    assert measure(rgb, (-400, 160, 40))["artery_tortuosity"] < 1.01
+
+
+def test_local_tortuosity_of_an_arc_is_that_of_one_disc_diameter_of_it():
+    half_angle = 120 / 90 / 2
+    found = measure(*alone(arc(90, 180), 10))
+    assert found["artery_local_tortuosity"] == pytest.approx(
+        half_angle / np.sin(half_angle), rel=0.003
+    )

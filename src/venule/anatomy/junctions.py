@@ -24,9 +24,10 @@ class Bifurcation:
 
 
 def typical_width(widths_px: np.ndarray) -> float:
-    """The mean, less bumps and nicks. A plain median would stick to whole pixels."""
+    """The mean, with bumps and nicks capped. A plain median would stick to whole pixels."""
     middle = np.sort(widths_px)[len(widths_px) // 2]
-    return float(widths_px[abs(widths_px - middle) <= max(0.2 * middle, 1.1)].mean())
+    leeway = max(0.2 * middle, 1.1)
+    return float(widths_px.clip(middle - leeway, middle + leeway).mean())
 
 
 def find_bifurcations(tree: Tree, radius_px: float) -> list[Bifurcation]:

@@ -8,8 +8,10 @@ from venule.anatomy.junctions import typical_width
 from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import ZONES, Eye
 
-SHORTEST_TRUNK = 0.5  # disc radii; a trunk that forks sooner is measured from before the zone
+SHORTEST_TRUNK = 0.75  # disc radii; a trunk that forks sooner is measured from before the zone
 LEAST_SPAN = 0.6  # disc radii outwards, in zone B: a shorter piece does not cross it
+# A vessel that runs on this far came from the disc, even if it is first seen late in zone B.
+FAR, LATE_ENTRY = 4, 2.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,8 @@ def find_trunks(eye: Eye, tree: Tree, zone: str) -> list[Trunk]:
     for index, segment in enumerate(tree.segments):
         counted[index] = segment.parent is not None and counted[segment.parent]
         entry = max(inner, radii[index].min())
-        if counted[index] or radii[index].max() < inner or entry > inner + 1 - LEAST_SPAN:
+        latest = LATE_ENTRY if reach[index] > FAR else inner + 1 - LEAST_SPAN
+        if counted[index] or radii[index].max() < inner or entry > latest:
             continue
         if reach[index] - entry < LEAST_SPAN * (outer - inner) ** 0.5:
             continue
