@@ -6,12 +6,13 @@ import numpy as np
 
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina
-from venule.models import Model
+from venule.models import Model, load_model
 from venule.quality.faults import faults
 from venule.quality.persistence import Diagram
 from venule.quality.view import View
 
 GRADES = GOOD, USABLE, REJECT = "good", "usable", "reject"
+NO_FUNDUS = "not a colour fundus photograph"
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,26 @@ def assess(retina: Retina, model: Model, threshold: float | None = None) -> Qual
     if threshold is None:
         threshold = model.card["settings"]["threshold"]
     if not 0 <= threshold <= 1:
-        raise UsageError(f"the quality threshold is a probability from 0 to 1, not {threshold}")
+        raise UsageError(f"the quality threshold is from 0 to 1, not {threshold}")
     view = View.of(retina)
-    if not view.inside.any():
-        raise PhotographError("not a colour fundus photograph: it has no field of view")
-    settings = model.card["settings"]
-    gradable, good = settings["weights"] @ view.features + settings["bias"]
-    score = float(0.5 + 0.5 * np.tanh(gradable / 2))
+    if len(np.unique(view.gray[view.inside])) < 2:
+        raise PhotographError(f"{NO_FUNDUS}: its field of view is blank")
+    gradable, good, *screened = _logits(view, model)
+    # The descriptors alone cannot tell a retina from a face, so the bundled gate does it for them.
+    (fundus,) = screened or _logits(view, load_model("quality", None, model.device))[2:]
+    if fundus < 0:
+        raise PhotographError(f"{NO_FUNDUS}: it does not look like a retina")
+    score = float(np.exp(-np.logaddexp(0, -gradable)))
     if score < threshold:
         return Quality(score, REJECT, ", ".join(faults(view)), view.diagram)
     return Quality(score, GOOD if good >= 0 else USABLE, "", view.diagram)
+
+
+def _logits(view: View, model: Model) -> np.ndarray:
+    """Of being gradable; of being good, if gradable; and, with a network, of being a fundus."""
+    settings = model.card["settings"]
+    logits = settings["weights"] @ view.features + settings["bias"]
+    if settings["network"]:
+        image = view.standardised.transpose(2, 0, 1)
+        logits += model.run(np.stack([image, image[..., ::-1]])).mean(axis=0)
+    return logits
