@@ -18,5 +18,11 @@ def labels_from_colours(rgb: np.ndarray) -> np.ndarray:
     return cv2.LUT(corner, np.resize(np.array(_CODES, np.uint8), 256))
 
 
+def encode_mask(labels: np.ndarray) -> bytes:
+    """A label image as a PNG file. Plain RGB, which every image editor can paint on."""
+    bgr = cv2.applyColorMap(labels, np.resize(COLOURS[:, ::-1], (256, 1, 3)))
+    return cv2.imencode(".png", bgr)[1].tobytes()  # its default is its fastest
+
+
 def colours_from_labels(labels: np.ndarray) -> np.ndarray:
     return cv2.applyColorMap(labels, np.resize(COLOURS, (256, 1, 3)))

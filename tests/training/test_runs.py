@@ -9,6 +9,7 @@ torch = pytest.importorskip("torch")
 
 from venule.errors import UsageError
 from venule.evaluation.av import score_model
+from venule.geometry import Circle
 from venule.models import load_model
 from venule.training import loop
 from venule.training.av import train_paper, train_refined
@@ -109,6 +110,7 @@ def test_faults_are_named_before_anything_is_written(labelled, tmp_path, label, 
     assert not (tmp_path / "model").exists()
 
 
-def test_green_is_a_crossing_only_between_both_trees():
+def test_green_is_a_crossing_only_between_both_trees_and_off_the_disc():
     labels = np.array([[1, 3, 3, 2, 0, 1, 3, 3, 0]], np.uint8)
-    assert _doubt_false_crossings(labels).tolist() == [[1, 3, 3, 2, 0, 1, 4, 4, 0]]
+    assert _doubt_false_crossings(labels, None).tolist() == [[1, 3, 3, 2, 0, 1, 4, 4, 0]]
+    assert 3 not in _doubt_false_crossings(labels, Circle(1, 0, 2))

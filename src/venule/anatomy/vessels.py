@@ -97,12 +97,17 @@ def segment(
 def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:
     """The mean of the outputs of overlapping patches."""
     total, count = np.zeros_like(batch), np.zeros_like(batch)
-    lasts = (max(size - PATCH_PX, 0) for size in batch.shape[2:])
-    for y, x in product(*([*range(0, last, STITCH_STRIDE_PX), last] for last in lasts)):
+    for y, x in patch_corners(batch.shape[2:]):
         patch = np.s_[..., y : y + PATCH_PX, x : x + PATCH_PX]
         total[patch] += run(batch[patch])
         count[patch] += 1
     return total / count
+
+
+def patch_corners(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """Where the stitched patches begin, as (row, column). The last ones end at the edge."""
+    lasts = (max(size - PATCH_PX, 0) for size in shape)
+    return list(product(*([*range(0, last, STITCH_STRIDE_PX), last] for last in lasts)))
 
 
 def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.ndarray, Retina]:

@@ -53,7 +53,7 @@ def load_examples(
             labels = labels_from_colours(read_labelled(label_path, retina.frame.photo_shape))
             disc = find_disc(retina)
             image, retina = prepare(retina, how, disc)
-            labels = _doubt_false_crossings(labels)
+            labels = _doubt_false_crossings(labels, disc)
             kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
             cover = retina.frame.image_from_photo(cv2.merge(kinds))
             if not cover[..., :2].any():
@@ -67,14 +67,17 @@ def load_examples(
     return training, validation
 
 
-def _doubt_false_crossings(labels: np.ndarray) -> np.ndarray:
-    """Green that does not touch both trees is an uncertain vessel, as HRF paints them."""
+def _doubt_false_crossings(labels: np.ndarray, disc: Circle | None) -> np.ndarray:
+    """Green on the disc, or not touching both trees, is an uncertain vessel, as HRF paints them."""
     _, pieces = cv2.connectedComponents((labels == CROSSING).view(np.uint8))
     beside_artery, beside_vein = (
         pieces[cv2.dilate((labels == code).view(np.uint8), np.ones((3, 3), np.uint8)) > 0]
         for code in (ARTERY, VEIN)
     )
     true_crossing = np.isin(pieces, np.intersect1d(beside_artery, beside_vein))
+    if disc:
+        x, y, radius = map(round, disc)
+        cv2.circle(true_crossing.view(np.uint8), (x, y), radius, 0, cv2.FILLED)
     return np.where((labels == CROSSING) & ~true_crossing, np.uint8(UNKNOWN), labels)
 
 

@@ -12,6 +12,7 @@ import onnx
 import onnxruntime
 import torch
 from onnx import numpy_helper
+from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
 import venule
@@ -46,6 +47,12 @@ def export_onnx(
     model = program.model_proto
     graph = model.graph
     del graph.value_info[:]
+    # A missing bias is exported as computed zeros, which keeps batch norm from being fused on load.
+    computed = {name for node in graph.node if node.op_type == "Expand" for name in node.output}
+    for node in graph.node:
+        if node.op_type == "Conv" and node.input[-1] in computed:
+            del node.input[-1]
+    remove_unused_nodes(model)
     # The exporter's notes are stack traces, with the paths of this machine in them.
     inner = [node for function in model.functions for node in function.node]
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer, *inner):

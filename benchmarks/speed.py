@@ -1,0 +1,201 @@
+"""CPU time of every feature, through Python and the command, and of the peers in the same run.
+
+    python benchmarks/speed.py DATA [--peers FOLDER] [--paper-model FOLDER] [--count 200]
+
+The peers' folder holds one virtual environment for each: pvbm, vascx, fundusprep and giotto-tda.
+"""
+
+import argparse
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from importlib.util import find_spec
+from itertools import cycle
+from pathlib import Path
+
+import biomarkers_speed
+import cv2
+import numpy as np
+import quality_speed
+import reading_speed
+
+import venule
+from venule.analysis import Analysis, Settings, remeasure
+from venule.anatomy.landmarks import find_landmarks
+from venule.anatomy.vessels import segment
+from venule.cohort.worker import KEEP_MEMORY, ONE_THREAD
+from venule.field import crop_to_field
+from venule.io.images import read_photograph
+from venule.labels import encode_mask
+from venule.models import load_model
+from venule.quality import assess
+from venule.report import write_assets, write_overlay
+
+SETS = {"drive": "av/drive/test/images", "full-size": "full-size"}
+
+
+def step_seconds(paths, scratch):
+    """Mean CPU seconds of each step of one photograph, after a first one to warm up."""
+    models, seconds = Settings().models(), defaultdict(list)
+
+    def timed(step, work, *arguments):
+        start = time.process_time()
+        result = work(*arguments)
+        seconds[step].append(time.process_time() - start)
+        return result
+
+    for path in [paths[0], *paths]:
+        photo = timed("Decoding", read_photograph, path)
+        retina = timed("Field and crop", crop_to_field, photo.rgb)
+        quality = timed("Quality", assess, retina, models["quality"])
+        landmarks = timed("Landmarks", find_landmarks, retina, models["landmarks"])
+        vessels = timed("Vessel network", segment, retina, models["av"], landmarks.disc)
+        labels = timed("Labels at full size", getattr, vessels, "labels")
+        eye = Analysis(path.name, retina, quality, landmarks, vessels, labels)
+        eye = timed("Trees and biomarkers", remeasure, eye)
+        timed("Mask", encode_mask, labels)
+        timed("Overlay", write_overlay, eye, scratch / "overlay.jpg")
+        timed("Report's pictures", write_assets, eye, scratch)
+        timed("`venule.analyze()`", lambda path=path: venule.analyze(path, measure_rejected=True))
+    return {step: np.mean(each[1:]) for step, each in seconds.items()}
+
+
+def run(*arguments):
+    """CPU seconds of a new Python process and its workers, and seconds on the clock."""
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    env = {key: value for key, value in os.environ.items() if key not in ONE_THREAD | KEEP_MEMORY}
+    subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, env=env)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return sum(after[:2]) - sum(before[:2]), time.perf_counter() - start
+
+
+def command(*arguments):
+    return run("-m", "venule", *arguments)
+
+
+def command_seconds(paths, count, scratch):
+    """For one photograph, the whole; for `count` copies of the set, each photograph's share."""
+    many, out = scratch / "many", scratch / "out"
+    many.mkdir()
+    for index, path in zip(range(count), cycle(paths)):
+        shutil.copyfile(path, many / f"{index}{path.suffix}")
+    call = "import sys, venule; venule.{}(sys.argv[1]{})"
+    one = {
+        "`venule analyze`, one photograph": command("analyze", paths[0], "-o", scratch / "one"),
+        "`venule.analyze()`, one photograph": run("-c", call.format("analyze", ""), paths[0]),
+    }
+    cohort = {
+        "`venule analyze`": command("analyze", many, "-o", out, "--measure-rejected"),
+        "the same again": command("analyze", many, "-o", out, "--measure-rejected"),
+        "`venule report`": command("report", out),
+        "`venule quality`": command("quality", many, "-o", scratch / "grades"),
+        "`venule.analyze_folder(quality_only=True)`": run(
+            "-c", call.format("analyze_folder", ", quality_only=True"), many
+        ),
+    }
+    return one | {f"{name}, each of {count}": np.divide(cohort[name], count) for name in cohort}
+
+
+def training_step_seconds(data):
+    """One step of each stage of the default recipe, on one thread."""
+    import torch
+
+    from venule.training import av
+    from venule.training.loop import Run
+
+    parts = av.load_examples([data / "av/drive/train"], av.PREPARATION, lambda _: None)
+    network, settings = av.Refined().to(memory_format=torch.channels_last), Run(Path(), 1)
+    rng = np.random.default_rng(0)
+    tasks = (
+        av.SegmenterTask(network.segmenter, *parts, settings),
+        av.RefinerTask(network, *parts, settings, av.Topology("none", triplet=False)),
+    )
+    return {task.name: quality_speed.cpu_seconds(task.train().step, [rng] * 8, 1) for task in tasks}
+
+
+def stitched_seconds(paths, model):
+    """The paper's inference, which works in the photograph's own pixels."""
+    from venule.anatomy.vessels import PATCH_PX, patch_corners
+
+    patch = np.zeros((1, 3, PATCH_PX, PATCH_PX), np.float32)
+    patches = np.mean([len(patch_corners(read_photograph(path).rgb.shape[:2])) for path in paths])
+    retinas = [crop_to_field(read_photograph(path).rgb) for path in paths[:2]]
+    scaled = quality_speed.cpu_seconds(
+        lambda retina: segment(retina, model, None, stitch=True), retinas, 1
+    )
+    return patches * quality_speed.cpu_seconds(model.run, [patch] * 10, 1), scaled
+
+
+def table(header, rows):
+    print("\n|", " | ".join(header), "|\n" + "|---" * len(header) + "|")
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+
+
+def peer_rows(data, peers, whole_s):
+    python = {each.name: each / "bin/python" for each in peers.iterdir()}
+    marks = biomarkers_speed.compare(data, python["pvbm"], python["vascx"])
+    ours, pvbm, vascx = (marks[name]["seconds"] for name in ("venule", "PVBM", "VascX"))
+    for name, seconds in whole_s.items():
+        yield f"File to finished report, {name}", seconds, "PVBM, one mask", pvbm, 6
+    yield "Biomarkers from a 1024 px mask", ours, "PVBM", pvbm, 50
+    yield "Biomarkers from a 1024 px mask", ours, "VascX", vascx, 20
+    for case, each in reading_speed.compare(data, python["fundusprep"]).items():
+        yield f"Decoding and field: {case}", each["venule_s"], "fundusprep", each["fundusprep_s"], 5
+    each = quality_speed.compare(data, python["giotto-tda"])
+    yield "The 30 descriptors at 512 px", each["venule"], "giotto-tda", each["giotto-tda"], 40
+
+
+def main(data, peers, paper_model, count):
+    paths = {name: sorted((data / folder).iterdir())[:8] for name, folder in SETS.items()}
+    steps, commands = {}, {}
+    for name in SETS:
+        with tempfile.TemporaryDirectory() as scratch:
+            steps[name] = step_seconds(paths[name], Path(scratch))
+            commands[name] = command_seconds(paths[name], count, Path(scratch))
+    rows = ([step, *(f"{steps[name][step]:.3f}" for name in SETS)] for step in steps["drive"])
+    table(["Step, CPU s", *SETS], rows)
+    rows = (
+        [call, *("{:.3f} ({:.3f})".format(*commands[name][call]) for name in SETS)]
+        for call in commands["drive"]
+    )
+    table(["From a cold start: CPU s (clock s)", *SETS], rows)
+
+    others = {
+        "`venule --help`": command("--help")[0],
+        "`import venule`, with Python's own start": run("-c", "import venule")[0],
+        "`venule evaluate av`, drive's 20": command("evaluate", "av", data / "av/drive/test")[0],
+    }
+    if find_spec("torch"):
+        for stage, seconds in training_step_seconds(data).items():
+            others[f"A training step of the {stage}"] = seconds
+    if paper_model:
+        own, scaled = stitched_seconds(paths["full-size"], load_model("av", paper_model))
+        others["TR-GAN stitched on a full-size photograph: its patches × one patch's time"] = own
+        others["TR-GAN stitched, after shrinking the photograph to drive's size"] = scaled
+    table(["Other work", "CPU s"], ([name, f"{seconds:.2f}"] for name, seconds in others.items()))
+
+    if peers:
+        whole_s = {name: commands[name][f"`venule analyze`, each of {count}"][0] for name in SETS}
+        rows = (
+            [work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"1/{theirs / ours:.1f}", f"1/{target}"]
+            for work, ours, peer, theirs, target in peer_rows(data, peers, whole_s)
+        )
+        table(["Work", "venule, CPU s", "Peer", "Its CPU s", "Ratio", "Target"], rows)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--peers", type=Path)
+    parser.add_argument("--paper-model", type=Path)
+    parser.add_argument("--count", type=int, default=200)
+    if not (ONE_THREAD | KEEP_MEMORY).items() <= os.environ.items():  # as in a run's workers
+        os.execve(sys.executable, sys.orig_argv, os.environ | ONE_THREAD | KEEP_MEMORY)
+    cv2.setNumThreads(1)
+    main(**vars(parser.parse_args()))
