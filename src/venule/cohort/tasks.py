@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from venule import biomarkers
@@ -23,7 +22,7 @@ from venule.errors import PhotographError, UsageError, VenuleError
 from venule.field import find_field
 from venule.io.files import replacing
 from venule.io.images import read_photograph, read_rgb
-from venule.labels import colours_from_labels, labels_from_colours
+from venule.labels import encode_mask, labels_from_colours
 from venule.report import write_assets, write_overlay
 
 STATED = ("um_per_px", "scale_source", "axial_length_mm", "laterality")
@@ -188,9 +187,8 @@ def _check_same_photograph(task: Task, correction: Path) -> None:
 def _write(eye: Analysis, job: Job, staging: Path, *, mask: bool) -> list[str]:
     outputs = []
     if job.pictures and mask and eye.labels is not None:
-        bgr = cv2.cvtColor(colours_from_labels(eye.labels), cv2.COLOR_RGB2BGR)
         with replacing(*output_paths(staging, eye.name, "mask")) as scratch:
-            scratch.write_bytes(
+            scratch.write_bytes(encode_mask(eye.labels))
                 cv2.imencode(".png", bgr)[1].tobytes()
             )  # its default is its fastest
         outputs.append("mask")
