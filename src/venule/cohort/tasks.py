@@ -189,8 +189,6 @@ def _write(eye: Analysis, job: Job, staging: Path, *, mask: bool) -> list[str]:
     if job.pictures and mask and eye.labels is not None:
         with replacing(*output_paths(staging, eye.name, "mask")) as scratch:
             scratch.write_bytes(encode_mask(eye.labels))
-                cv2.imencode(".png", bgr)[1].tobytes()
-            )  # its default is its fastest
         outputs.append("mask")
     if job.pictures:
         write_overlay(eye, *output_paths(staging, eye.name, "overlay"))
