@@ -54,7 +54,7 @@ def read_manifest(path: Path, images: Mapping[str, Path], taken: Collection[str]
     if not rows:
         raise UsageError(f"{path} names none of the images, such as {next(iter(images))}")
     given = {name: _given(table, row, source) for name, row in rows.items()}
-    cells = {
+    cells: dict[str, dict[str, Any]] = {
         name: {key: row[column] for key, column in carried.items() if row[column]}
         for name, row in rows.items()
     }
