@@ -1,0 +1,29 @@
+"""The quality gate and the paper's model on every test folder.
+
+python benchmarks/quality_accuracy.py DATA
+"""
+
+import sys
+from pathlib import Path
+
+from venule.evaluation.quality import make_calls, score_calls
+from venule.evaluation.quality_labels import read_gradable, read_grades
+from venule.models import load_model
+
+GRADABLE = ("av/drive", "av/hrf", "av/les", "landmarks/drishti", "landmarks/idrid")
+
+data = Path(sys.argv[1])
+print("Targets for the gate. Good against reject: balanced accuracy 0.96, AUC 0.99.")
+print("Reject against the rest: AUC 0.975. Kept: 95 % of each of drive, hrf and les.")
+for name, model in (("gate", load_model("quality")), ("paper", load_model("quality", "paper"))):
+    for folder in ("thumbnails", "photos"):
+        scores = score_calls(make_calls(read_grades([data / "quality" / folder / "test"]), model))
+        print(f"{name}, {folder}: calibration error {scores['calibration_error']:.3f}")
+        for task, found in scores["tasks"].items():
+            print(f"  {task}: balanced {found['balanced_accuracy']:.4f}, AUC {found['auc']:.4f}")
+        print(f"  {scores['grades']}", flush=True)
+    for folder in GRADABLE:
+        calls = make_calls(read_gradable([data / folder / "test"]), model)
+        refused = [f"{c.graded.path.stem} {c.score:.2f} {c.reason}" for c in calls if not c.kept]
+        print(f"{name}, {folder}: kept {len(calls) - len(refused)} of {len(calls)}", flush=True)
+        print("".join(f"  {line}\n" for line in refused), end="")
