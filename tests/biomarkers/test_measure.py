@@ -111,6 +111,16 @@ def test_every_blank_has_a_reason(labels, disc):
     assert all(cause in found.reason for cause in found.reasons.values())
 
 
+def test_a_photograph_is_no_label_image(retina_rgb):
+    with pytest.raises(UsageError, match="looks like a photograph"):
+        measure(retina_rgb, DISC)
+
+
+def test_a_mask_of_noise_is_refused():
+    with pytest.raises(UsageError, match="like noise"):
+        measure(np.random.default_rng(0).random((700, 700, 3)) > 0.4, (50, 50, 10))
+
+
 def test_what_needs_no_disc_is_given_without_one():
     found = measure(RGB, field=(240, 240, 240))
     assert found["artery_calibre_px"] == pytest.approx(7, rel=0.03)

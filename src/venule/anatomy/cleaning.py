@@ -76,9 +76,8 @@ def _uncrossed(paths: list[Path], ground: Ground) -> list[Path]:
             continue
         ways = {index: _way(paths[index], node, ground) for index in at}
         if _is_cross(list(ways.values())):
-            for index in sorted(at, key=lambda i: phase(ways[i]))[
-                ::2
-            ]:  # a node of their own, a hair aside
+            # One of the lines gets a node of its own, a hair aside.
+            for index in sorted(at, key=lambda i: phase(ways[i]))[::2]:
                 paths[index] = [node + 1e-3, *leaving(paths[index], node)[1:]]
     return joined(paths)
 

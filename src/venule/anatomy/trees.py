@@ -11,9 +11,11 @@ from venule.anatomy.canvas import Canvas
 from venule.anatomy.centrelines import distances_along, trace_centrelines
 from venule.anatomy.cleaning import cleaned
 from venule.anatomy.skeleton import solid, thin
+from venule.errors import UsageError
 from venule.geometry import Circle
 
 KINDS = ("artery", "vein")
+MOST_PATHS = 20_000  # a retina has some hundreds; bridging takes their square
 CLEARANCE = 2  # inscribed radii around a junction, within which no width is taken
 
 
@@ -65,7 +67,10 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)
     skeleton = thin(mask)
-    paths, knots = cleaned(skeleton.paths(centre or 0j, radius if disc else 0), ground)
+    paths = skeleton.paths(centre or 0j, radius if disc else 0)
+    if len(paths) > MOST_PATHS:
+        raise UsageError(f"the {kind} labels look like noise: they have over {MOST_PATHS} branches")
+    paths, knots = cleaned(paths, ground)
     pixels = canvas.to_photo(skeleton.pixels)
     if not paths:
         return Tree(kind, (), 0, pixels)

@@ -16,6 +16,7 @@ Triple = tuple[float, float, float]
 
 LONGEST_SIDE_PX = 32_000  # OpenCV samples no larger image
 SMALLEST_DISC_PX = 5  # radius
+MOST_MIDTONES = 0.2  # of an image's values; a soft brush leaves far fewer
 
 
 def label_codes(labels: Image) -> np.ndarray:
@@ -31,6 +32,9 @@ def label_codes(labels: Image) -> np.ndarray:
             raise UsageError("expected labels with values from 0 to 255")
         is_share = image.max() <= 1 and (coloured or image.dtype.kind in "bf")
         image = np.round(image * 255.0 if is_share else image).astype(np.uint8)
+    sample = image[::8, ::8, :3] if coloured else image[::8, ::8]
+    if ((sample > 40) & (sample < 215)).mean() > MOST_MIDTONES:
+        raise UsageError("expected labels in full colours on black; this looks like a photograph")
     if coloured:
         return labels_from_colours(np.ascontiguousarray(image[..., :3]))
     return image if image.max() <= UNKNOWN else (image > 127) * np.uint8(UNKNOWN)
