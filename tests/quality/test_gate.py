@@ -113,3 +113,10 @@ OTHERS = {
 def test_what_is_no_fundus_photograph_fails(name, model):
     with pytest.raises(PhotographError, match="not a colour fundus photograph"):
         graded(OTHERS[name](), model)
+
+
+def test_a_grey_field_fails_though_its_caption_is_coloured(eye):
+    rgb = np.pad(eye[..., [1, 1, 1]], ((60, 0), (0, 0), (0, 0)))
+    cv2.putText(rgb, "Red-free", (10, 35), 0, 1, (255, 255, 0), 2)
+    with pytest.raises(PhotographError, match="greyscale"):
+        graded(rgb)

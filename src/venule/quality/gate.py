@@ -6,12 +6,14 @@ import numpy as np
 
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina
+from venule.io.images import check_colour
 from venule.models import Model, load_model
 from venule.quality.faults import faults
 from venule.quality.persistence import Diagram
 from venule.quality.view import View
 
 GRADES = GOOD, USABLE, REJECT = "good", "usable", "reject"
+COLOUR_SHOWS_LEVEL = 64  # a darker field may have lost its colour to rounding
 NO_FUNDUS = "not a colour fundus photograph"
 
 
@@ -35,6 +37,8 @@ def assess(retina: Retina, model: Model, threshold: float | None = None) -> Qual
     view = View.of(retina)
     if len(np.unique(view.gray[view.inside])) < 2:
         raise PhotographError(f"{NO_FUNDUS}: its field of view is blank")
+    if view.gray.max() > COLOUR_SHOWS_LEVEL:
+        check_colour(view.rgb)  # the file's colour may all lie in captions around the field
     gradable, good, *screened = _logits(view, model)
     # The descriptors alone cannot tell a retina from a face, so the bundled gate does it for them.
     (fundus,) = screened or _logits(view, load_model("quality", None, model.device))[2:]
