@@ -13,7 +13,7 @@ from venule.geometry import Circle
 from venule.models import load_model
 from venule.training import loop
 from venule.training.av import train_paper, train_refined
-from venule.training.av_data import _doubt_false_crossings
+from venule.training.av_data import _doubt_false_crossings, _widened
 from venule.training.av_refiner import Refined
 from venule.training.export import load_weights
 from venule.training.landmarks import train_landmarks
@@ -114,3 +114,10 @@ def test_green_is_a_crossing_only_between_both_trees_and_off_the_disc():
     labels = np.array([[1, 3, 3, 2, 0, 1, 3, 3, 0]], np.uint8)
     assert _doubt_false_crossings(labels, None).tolist() == [[1, 3, 3, 2, 0, 1, 4, 4, 0]]
     assert 3 not in _doubt_false_crossings(labels, Circle(1, 0, 2))
+
+
+def test_widening_scales_each_tree_s_width():
+    cover = np.zeros((80, 80, 4), np.uint8)
+    cover[10:16, :, 0] = cover[50:60, :, 1] = 255
+    widths_px = _widened(cover, (1.3, 0.87))[:, 40, :2].sum(axis=0) / 255
+    assert widths_px == pytest.approx((7.8, 8.7), abs=0.15)  # widths are read to 1/3 px

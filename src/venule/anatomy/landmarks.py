@@ -21,6 +21,7 @@ VIEW_PX = 192
 CLOSE_UP_RADII = 5  # the side of a close-up, in disc radii
 USUAL_DISC_SHARE = 0.14  # of the field's diameter
 PEAK_PX = 10
+OUTLINE_POINTS = 96
 MIN_PEAK_MASS = 0.3
 MIN_SIDEWAYS = 0.5
 NEAREST_FOVEA_RADII = 2.5  # no eye has its fovea nearer to the disc
@@ -61,9 +62,6 @@ def find_landmarks(retina: Retina, model: Model) -> Landmarks:
         # The second close-up is scaled to the first one's disc, whatever the camera magnifies.
         if first := _outline(retina, model, guess, mirrors=1).disc:
             found = _outline(retina, model, first, mirrors=2)
-        column, row = disc_at.round().astype(int)
-        if found.disc:
-            found = replace(found, laterality=_side(logits[TEMPORAL, row, column]))
     if (
         found.disc
         and fovea
@@ -142,7 +140,9 @@ def _outline(retina: Retina, model: Model, around: Circle, mirrors: int) -> Land
     if own.mean() < 0.9:
         disc = fit_circle(outline[own])
     cup = _largest_outline(np.minimum(logits[CUP], logits[DISC]), inside, view.frame)
-    return Landmarks(disc, disc_outline=outline, cup_outline=cup)
+    # With the fovea out of view, the disc still tells the side: its vessels leave it nasally.
+    side = _side(logits[TEMPORAL, VIEW_PX // 2, VIEW_PX // 2])
+    return Landmarks(disc, laterality=side, disc_outline=outline, cup_outline=cup)
 
 
 def _close_up(retina: Retina, around: Circle) -> Retina:
@@ -153,7 +153,7 @@ def _close_up(retina: Retina, around: Circle) -> Retina:
 
 
 def _largest_outline(logits: np.ndarray, inside: np.ndarray, frame: Frame) -> np.ndarray | None:
-    """The outline of the largest region of positive logits, to a quarter of a pixel."""
+    """The convex outline of the largest region of positive logits, to a quarter of a pixel."""
     fine = replace(frame, side_px=4 * frame.side_px)
     smooth = np.where(inside, cv2.GaussianBlur(logits, (0, 0), 1.5), np.float32(-4))
     region = cv2.resize(smooth, (fine.side_px, fine.side_px)) > 0
@@ -161,4 +161,9 @@ def _largest_outline(logits: np.ndarray, inside: np.ndarray, frame: Frame) -> np
     outline = max(outlines, key=cv2.contourArea, default=None)
     if outline is None or cv2.contourArea(outline) < (0.08 * fine.side_px) ** 2:
         return None
-    return fine.points_to_photo(outline[:: max(1, len(outline) // 96), 0])
+    # Discs are convex: a dent is where a vessel hides the rim.
+    hull = cv2.convexHull(outline) @ np.array([1, 1j])
+    ring = np.append(hull, hull[0])
+    along_px = np.append(0, abs(np.diff(ring)).cumsum())
+    even = np.interp(np.linspace(0, along_px[-1], OUTLINE_POINTS, endpoint=False), along_px, ring)
+    return fine.points_to_photo(np.column_stack([even.real, even.imag]))

@@ -1,5 +1,6 @@
 """`venule train av` and `venule train landmarks`."""
 
+import re
 import shlex
 import sys
 from collections.abc import Iterator
@@ -63,6 +64,13 @@ def av(
     steps: Steps = None,
     learning_rate: Rate = None,
     stage: Annotated[Stage | None, typer.Option(help="Only this stage of 'refined'.")] = None,
+    widen: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FOLDER=A,V",
+            help="Scale the widths of one folder's artery and vein labels, to match the others'.",
+        ),
+    ] = None,
     discriminator: Annotated[
         Discriminator | None, typer.Option(help="'ranking' in the paper's recipe, else 'none'.")
     ] = None,
@@ -78,8 +86,9 @@ def av(
 ) -> None:
     """Train an artery/vein model."""
     paper = recipe is Recipe.PAPER
-    if paper and stage:
-        raise UsageError("the paper's recipe has one stage only: leave out --stage")
+    if paper and (stage or widen):
+        raise UsageError("the paper's recipe takes neither --stage nor --widen")
+    widths = dict(_width_factors(text, folders) for text in widen or ())
     if start and not paper:
         learning_rate = learning_rate or FINE_TUNING_RATE
     steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 12_000)
@@ -96,7 +105,8 @@ def av(
         if paper:
             scores = train_paper(folders, run, topology, model)
         else:
-            scores = train_refined(folders, run, topology, model, [stage] if stage else STAGES)
+            stages = [stage] if stage else STAGES
+            scores = train_refined(folders, run, topology, model, stages, widths)
     announce(out, scores)
 
 
@@ -138,6 +148,13 @@ def training_run(*settings: Any, keep_last: bool) -> Iterator["Run"]:
 
         command = shlex.join(["venule", *sys.argv[1:]])
         yield Run(*settings, keep_last=keep_last, command=command, on_step=on_step)
+
+
+def _width_factors(text: str, folders: list[Path]) -> tuple[Path, tuple[float, float]]:
+    match = re.fullmatch(r"(.+)=(\d\.?\d*),(\d\.?\d*)", text)
+    if not match or Path(match[1]) not in folders:
+        raise UsageError(f"--widen takes a training folder, as in FOLDER=1.3,0.9; not {text!r}")
+    return Path(match[1]), (float(match[2]), float(match[3]))
 
 
 def _starting_model(kind: str, start: str | None) -> "Model | None":

@@ -6,7 +6,7 @@ from pathlib import Path
 from venule.errors import UsageError
 from venule.geometry import Point
 from venule.io.labelled import list_images, match_masks
-from venule.io.tables import read_table
+from venule.io.tables import Row, read_table
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def read_landmark_labels(folder: Path) -> list[LandmarkLabels]:
 def _read_points(path: Path, images: list[Path]) -> dict[str, tuple[Point | None, Point | None]]:
     table = read_table(path, required=("image", "disc_x", "disc_y", "fovea_x", "fovea_y"))
 
-    def point(row: dict[str, str], name: str) -> Point | None:
+    def point(row: Row, name: str) -> Point | None:
         x, y = table.number(row, f"{name}_x"), table.number(row, f"{name}_y")
         if (x is None) != (y is None):
             raise UsageError(f"{path}: {row['image']} has only one of {name}_x and {name}_y")

@@ -40,7 +40,9 @@ def smooth_noise(
 
 def retaken(rng: np.random.Generator, photo: np.ndarray) -> np.ndarray:
     """The same 8-bit RGB photograph, exposed and compressed anew, sometimes at a smaller size."""
-    gain = rng.uniform(0.45, 1.15) * np.array([rng.choice((1, 1, 1, 1.6)), 1, 1])
+    gain = np.full(3, rng.uniform(0.5, 1.15))
+    if rng.random() < 0.2:  # red saturates
+        gain[0] = rng.uniform(0.9, 1.3) * 255 / (np.percentile(photo[::8, ::8, 0], 65) + 1)
     exposed = cv2.transform(photo, np.diag(gain))
     if min(photo.shape[:2]) > 900 and rng.random() < 0.4:
         zoom = rng.uniform(0.5, 0.9)

@@ -12,7 +12,7 @@ from venule.anatomy.vessels import PATCH_PX, Preparation
 from venule.errors import UsageError
 from venule.io.labelled import list_images, read_retina
 from venule.models import Model, load_model
-from venule.training.av_data import load_examples
+from venule.training.av_data import Widths, load_examples
 from venule.training.av_paper import Generator, PaperTask
 from venule.training.av_refiner import Refined, RefinerTask
 from venule.training.av_segmenter import SegmenterTask
@@ -31,6 +31,7 @@ def train_refined(
     topology: Topology,
     start: Model | None = None,
     stages: Sequence[str] = STAGES,
+    widths: Widths | None = None,
 ) -> Scores:
     """Train each of the stages for `run.steps`, and write the model to `run.out`."""
     torch.manual_seed(run.seed)
@@ -42,7 +43,7 @@ def train_refined(
     landmarks = load_model("landmarks")
     how = Preparation(**start.card["settings"]) if start else PREPARATION
     parts = load_examples(
-        folders, how, lambda retina: find_landmarks(retina, landmarks).disc, RETAKES
+        folders, how, lambda retina: find_landmarks(retina, landmarks).disc, RETAKES, widths
     )
     tasks: list[Task] = []
     if "segmenter" in stages:
@@ -50,7 +51,7 @@ def train_refined(
     if "refiner" in stages:
         tasks.append(RefinerTask(network, *parts, run, topology))
     for task in tasks:
-        scores = fit(task, run, folders, start, topology)
+        scores = fit(task, run, folders, start, (topology, widths))
     save_model(network, "av", asdict(how), run, folders, scores, start)
     return scores
 

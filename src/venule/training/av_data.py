@@ -1,6 +1,6 @@
 """Labelled photographs, brought to the artery/vein network's scale."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,11 +12,13 @@ from torch import Tensor
 from venule.anatomy.vessels import Preparation, padded, prepare
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field
-from venule.geometry import Circle
+from venule.geometry import Circle, resize
 from venule.io.labelled import list_images, match_masks, read_labelled, read_retina
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
 from venule.training.augment import as_other_camera, log_uniform, random_view, retaken, warp
 from venule.training.loop import Scores, as_batch, held_out, mixed_precision
+
+Widths = Mapping[Path, tuple[float, float]]  # factors on a folder's arteries and veins
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ def load_examples(
     how: Preparation,
     find_disc: Callable[[Retina], Circle | None],
     retakes: int = 0,
+    widths: Widths | None = None,
 ) -> tuple[list[Example], list[Example]]:
     """The training and the validation part. Any fault in the folders is raised here."""
     training: list[Example] = []
@@ -46,7 +49,7 @@ def load_examples(
     rng = np.random.default_rng(0)
     listed = [list_images(folder / "images") for folder in folders]
     masks = [match_masks(images, images[0].parents[1] / "labels") for images in listed]
-    for images, label_paths in zip(listed, masks, strict=True):
+    for folder, images, label_paths in zip(folders, listed, masks, strict=True):
         held = held_out(images)
         for path, label_path in zip(images, label_paths, strict=True):
             retina = read_retina(path)
@@ -56,6 +59,8 @@ def load_examples(
             labels = _doubt_false_crossings(labels, disc)
             kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
             cover = retina.frame.image_from_photo(cv2.merge(kinds))
+            if widths and folder in widths:
+                cover = _widened(cover, widths[folder])
             if not cover[..., :2].any():
                 raise UsageError(f"{label_path} has no artery (red) or vein (blue) in the field")
             if path in held:
@@ -79,6 +84,23 @@ def _doubt_false_crossings(labels: np.ndarray, disc: Circle | None) -> np.ndarra
         x, y, radius = map(round, disc)
         cv2.circle(true_crossing.view(np.uint8), (x, y), radius, 0, cv2.FILLED)
     return np.where((labels == CROSSING) & ~true_crossing, np.uint8(UNKNOWN), labels)
+
+
+def _widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
+    """Move the edges of arteries and of veins, each by a share of its local width."""
+    side_px, fine = len(cover), 3  # edges move by parts of a pixel
+    widened = cover.copy()
+    for channel, factor in enumerate(factors):
+        tree = cv2.add(cover[..., channel], cover[..., 2])
+        mask = (resize(tree, (fine * side_px,) * 2) > 127).view(np.uint8)
+        within, beyond = (cv2.distanceTransform(each, cv2.DIST_L2, 5) for each in (mask, 1 - mask))
+        radius = cv2.dilate(within, np.ones((10 * fine + 1,) * 2, np.uint8)) - 0.5
+        depth = within - beyond + 0.5 - mask
+        moved = (depth + (factor - 1) * radius + 0.5).clip(0, 1)
+        change = 255 * resize(moved - mask, (side_px, side_px))
+        room = 255 - widened.sum(axis=2, dtype=np.int16)
+        widened[..., channel] = (cover[..., channel] + np.minimum(change, room)).clip(0, 255)
+    return widened
 
 
 def random_patch(

@@ -71,7 +71,7 @@ class SegmenterTask(Task):
         losses = {
             "vessel": 2 * cross_entropy(vessel, true) + _dice_loss(true, found),
             # Labelled sets differ in how wide they paint. Compression must not choose among them.
-            "steadiness": 1.5 * _dice_loss(found[0], found[1]),
+            "steadiness": _dice_loss(found[0], found[1]),
             "kind": kind_loss(kind, cover),
             "crossing": 0.5 * crossed / (known.sum() + 1),
         }

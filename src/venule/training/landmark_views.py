@@ -101,7 +101,8 @@ def close_up(rng: np.random.Generator, eye: Eye) -> View:
     x, y = disc - (VIEW_PX - 1) / 2
     radii = np.hypot(_X - x, _Y - y) / (zoom * eye.radius_px)
     masks[0], masks[2] = radii < 1, inside & ((radii < 0.7) | (radii > 1.35))
-    return View(image, inside, None if stray else disc, masks=masks)
+    fovea = None if eye.fovea is None else view @ (*eye.fovea, 1)
+    return View(image, inside, None if stray else disc, fovea, masks)
 
 
 def _photograph(

@@ -15,7 +15,7 @@ from venule.training.landmark_views import Eye, View, close_up, load_eyes, whole
 from venule.training.loop import Run, Scores, Task, as_batch, descend, fit, mixed_precision, muon
 from venule.training.unet import UNet
 
-WHOLE_FIELDS, CLOSE_UPS = 4, 2  # in a batch
+WHOLE_FIELDS, CLOSE_UPS = 3, 4  # in a batch
 PLACE_SIGMA_PX = 1.5
 
 
@@ -47,7 +47,7 @@ class LandmarkTask(Task):
         self.field_odds, self.close_odds = (
             (odds := np.where(outlined, share, 1 - share) / np.bincount(outlined)[outlined * 1])
             / odds.sum()
-            for share in (0.25, 0.7)
+            for share in (0.25, 0.45)
         )
         rng = np.random.default_rng(0)
         self.held = [
@@ -79,7 +79,7 @@ class LandmarkTask(Task):
             if view.masks is not None:
                 outline = _outline_loss(maps[DISC:], view)
                 losses["outline"] = losses["outline"] + 8 * outline / CLOSE_UPS
-            elif view.disc is not None and view.fovea is not None and view.shows(view.disc):
+            if view.disc is not None and view.fovea is not None and view.shows(view.disc):
                 temporal = (view.fovea - view.disc)[0] / np.linalg.norm(view.fovea - view.disc)
                 error = (maps[TEMPORAL] - temporal).square() * _bump(view.disc, 4, maps)
                 losses["side"] = losses["side"] + error.sum() / WHOLE_FIELDS
