@@ -129,8 +129,7 @@ def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.n
     level = reduce(cv2.max, cv2.split(rgb))
     lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
     rim = np.ones((5, 5), np.uint8)
-    weight = cv2.erode(lit.view(np.uint8), rim, borderValue=0).astype(np.float32)
-    weight = cv2.merge([weight] * 3)
+    weight = cv2.merge([cv2.erode(lit.view(np.uint8), rim, borderValue=0).astype(np.float32)] * 3)
     log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + 8)) * weight
     # A wide blur is as good at an eighth of the resolution, and far cheaper.
     rows, columns = inside.shape

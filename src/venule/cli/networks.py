@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -135,7 +135,9 @@ def landmarks(
 
 
 @contextmanager
-def training_run(*settings: Any, keep_last: bool) -> Iterator["Run"]:
+def training_run(
+    out: Path, steps: int, seed: int, device: str, rate: float | None, *, keep_last: bool
+) -> Iterator["Run"]:
     if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
         raise MissingExtraError("Training a network", "train")
     from venule.training.loop import Run
@@ -147,7 +149,9 @@ def training_run(*settings: Any, keep_last: bool) -> Iterator["Run"]:
             progress.update(bar, description=f"{name} {_words(best)}", completed=step, total=steps)
 
         command = shlex.join(["venule", *sys.argv[1:]])
-        yield Run(*settings, keep_last=keep_last, command=command, on_step=on_step)
+        yield Run(
+            out, steps, seed, device, rate, keep_last=keep_last, command=command, on_step=on_step
+        )
 
 
 def _width_factors(text: str, folders: list[Path]) -> tuple[Path, tuple[float, float]]:

@@ -33,4 +33,4 @@ def pooled(photographs: Sequence[Ratios], seed: int = 0) -> dict[str, Estimate]:
 
 
 def dice(true: np.ndarray, found: np.ndarray) -> tuple[float, float]:
-    return 2 * np.count_nonzero(true & found), np.count_nonzero(true) + np.count_nonzero(found)
+    return 2 * int((true & found).sum()), int(true.sum() + found.sum())

@@ -107,7 +107,7 @@ def random_patch(
     rng: np.random.Generator, examples: Sequence[Example], side_px: int, takes: int = 1
 ) -> list[tuple[np.ndarray, np.ndarray]]:
     """One patch around some vessel, with its cover, as each of `takes` cameras might see it."""
-    example = examples[rng.integers(len(examples))]
+    example = examples[int(rng.integers(len(examples)))]
     centre = rng.choice(example.vessel_xy) + rng.normal(0, 24, 2)
     # A wide patch is drawn towards the middle, or much of it would be empty.
     reach_px = max(len(example.cover) / 2 - 0.4 * side_px, 0)

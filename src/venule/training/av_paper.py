@@ -98,7 +98,7 @@ class PaperTask(Task):
         return validation_scores(self.held, self.network, self.device)
 
     def _patch(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        example = self.examples[rng.integers(len(self.examples))]
+        example = self.examples[int(rng.integers(len(self.examples)))]
         y, x = rng.integers(len(example.cover) - PATCH_PX + 1, size=2)
         patch = np.s_[y : y + PATCH_PX, x : x + PATCH_PX]
         return example.image[patch], example.cover[patch]

@@ -108,7 +108,7 @@ def save_model(
         "validation": {name: round(score, 4) for name, score in scores.items()},
     }
     inherited = start.card if start else {}
-    card = {
+    card: dict[str, Any] = {
         "kind": kind,
         "format_version": FORMAT_VERSION,
         "settings": settings,
