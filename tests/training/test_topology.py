@@ -4,7 +4,6 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from venule.errors import UsageError
-from venule.training import topology
 from venule.training.av_paper import PaperTask, pixel_loss
 from venule.training.topology import Features, Topology, TopologyLosses, triplet_loss
 
@@ -26,7 +25,7 @@ def test_missing_weights_stop_the_run(monkeypatch):
     def offline(*_, **__):
         raise OSError("no connection")
 
-    monkeypatch.setattr(topology.timm, "create_model", offline)
+    monkeypatch.setattr("timm.create_model", offline)
     with pytest.raises(UsageError, match=r"vgg19\.tv_in1k.*no connection"):
         Features("vgg19.tv_in1k")
 

@@ -52,7 +52,9 @@ def train_quality(
         raise UsageError("--gradable, --steps and --device go with --recipe gate")
     graded = _read(folders, labels, gradable)
     if recipe is Recipe.GATE:
-        with training_run(out, steps or GATE_STEPS, seed, device.value, keep_last=True) as run:
+        with training_run(
+            out, steps or GATE_STEPS, seed, device.value, None, keep_last=True
+        ) as run:
             from venule.training.quality_gate import train_gate
 
             scores = train_gate(graded, run)

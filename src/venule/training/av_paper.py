@@ -11,15 +11,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits, interpolate
 from venule.anatomy.vessels import PATCH_PX
 from venule.training.av_data import Example, validation_scores
 from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision
+from venule.training.pretrained import imagenet_scaled, pretrained
 from venule.training.shuffle import PAPER_WINDOW_SHARE
 from venule.training.topology import (
     PAPER_BETAS,
     PAPER_RATE,
     Topology,
     TopologyLosses,
-    imagenet_scaled,
     known_pixels,
-    pretrained,
     targets,
 )
 from venule.training.unet import convolution

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import timm
 import torch
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -23,6 +22,7 @@ from venule.quality.vectors import NAMES
 from venule.quality.view import SIDE_PX, View
 from venule.training.export import export_onnx
 from venule.training.loop import Run, Scores, Task, as_batch, descend, fit, mixed_precision
+from venule.training.pretrained import pretrained
 from venule.training.quality_card import check_free, write_card
 from venule.training.quality_decoys import decoy
 from venule.training.quality_paper import check_enough
@@ -51,7 +51,7 @@ class Network(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = timm.create_model(BACKBONE, True, features_only=True, out_indices=(2, 3))
+        self.body = pretrained(BACKBONE, features_only=True, out_indices=(2, 3))
         for name, parameter in self.body.named_parameters():
             parameter.requires_grad = name.startswith(("layer2", "layer3"))
         self.norm = nn.BatchNorm1d(128 + 2 * 256, affine=False, momentum=0.02)

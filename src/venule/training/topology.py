@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import timm
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
-from venule.errors import UsageError
 from venule.training.loop import Scores, as_batch, descend, mixed_precision
+from venule.training.pretrained import imagenet_scaled, pretrained
 from venule.training.shuffle import shuffled
 
 ADVERSARIAL_WEIGHT, TRIPLET_WEIGHT, TRIPLET_MARGIN = 0.2, 0.1, 1.0
@@ -146,19 +145,3 @@ def known_pixels(cover: Tensor) -> Tensor:
     """Where each of the three targets counts: an uncertain pixel only counts as vessel."""
     sure = cover[:, 3:] < 128
     return torch.cat([sure, sure, torch.ones_like(sure)], dim=1).float()
-
-
-def imagenet_scaled(rgb: Tensor) -> Tensor:
-    """From values of 0 to 1."""
-    mean, spread = timm.data.IMAGENET_DEFAULT_MEAN, timm.data.IMAGENET_DEFAULT_STD
-    return (rgb - rgb.new_tensor(mean)[:, None, None]) / rgb.new_tensor(spread)[:, None, None]
-
-
-def pretrained(name: str, **options: object) -> nn.Module:
-    try:
-        return timm.create_model(name, pretrained=True, **options)  # type: ignore[arg-type]
-    except Exception as error:  # timm, the hub and its HTTP client share no narrower base
-        raise UsageError(
-            f"the pretrained weights of '{name}' could not be loaded, and venule puts no others "
-            f"in their place: {str(error).splitlines()[0]}"
-        ) from error
