@@ -72,10 +72,7 @@ def test_the_papers_study_gives_a_model_that_grades(folder, tmp_path, monkeypatc
         venule("train", "quality", folder, "-o", tmp_path)
 
 
-def test_the_gates_recipe_gives_a_model_that_runs(folder, tmp_path, monkeypatch):
-    timm = pytest.importorskip("timm")
-    create = timm.create_model  # the pretrained weights would have to be downloaded
-    monkeypatch.setattr(timm, "create_model", lambda name, _, **kw: create(name, False, **kw))
+def test_the_gates_recipe_gives_a_model_that_runs(folder, tmp_path, untrained):
     venule("train", "quality", folder, "--recipe", "gate", "--steps", 2, "-o", tmp_path)
     model = load_model("quality", tmp_path)
     assert 0.5 <= model.card["settings"]["threshold"] <= 0.9

@@ -27,11 +27,3 @@ def labelled(tmp_path):
     rows = "".join(f"{index}.png,210,144,110,150\n" for index in range(3))
     (folder / "labels.csv").write_text("image,disc_x,disc_y,fovea_x,fovea_y\n" + rows)
     return folder
-
-
-@pytest.fixture
-def untrained(monkeypatch):
-    """Stands in for downloads: timm builds the same networks, with random weights."""
-    timm = pytest.importorskip("timm")
-    create = timm.create_model
-    monkeypatch.setattr(timm, "create_model", lambda name, pretrained=False, **k: create(name, **k))

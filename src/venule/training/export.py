@@ -53,6 +53,7 @@ def export_onnx(
         if node.op_type == "Conv" and node.input[-1] in computed:
             del node.input[-1]
     remove_unused_nodes(model)
+    graph = model.graph  # a new one
     # The exporter's notes are stack traces, with the paths of this machine in them.
     inner = [node for function in model.functions for node in function.node]
     for part in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer, *inner):
