@@ -58,12 +58,21 @@ def test_straight_cuts_inside_padding_bound_the_field():
     assert field.box == pytest.approx((100, 149.5, 740, 649.5), abs=0.3)
 
 
+@pytest.mark.parametrize("angle_deg", [6, -12, 45, 170])
+def test_the_wedges_that_turning_leaves_are_out_of_view(angle_deg):
+    turn = cv2.getRotationMatrix2D((350, 250), angle_deg, 1)
+    turned = cv2.warpAffine(drawn((500, 700), 350, 250, 320), turn, (700, 500))
+    inside = find_field(turned).contains(np.arange(700), np.arange(500)[:, None])
+    assert (inside != (turned[..., 0] > 57)).mean() < 0.003
+
+
 def test_a_dark_sector_stays_in_view():
     photo = drawn((600, 600), 300, 300, 280)
     shade = ((np.arange(600) - 90) / 250).clip(0, 1)[:, None, None] ** 2
     field = find_field((photo * shade).astype(np.uint8))
     assert field.circle == pytest.approx((300, 300, 280), abs=1)
     assert field.box[1] == pytest.approx(20, abs=1)
+    assert not field.slants
 
 
 @pytest.mark.parametrize(
