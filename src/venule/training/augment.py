@@ -5,6 +5,8 @@ import numpy as np
 
 from venule.geometry import resize
 
+LESION_COLOURS = np.array([(-0.7, -2, -1), (1.5, 3, 2)], np.float32)  # in local contrast
+
 
 def random_view(
     rng: np.random.Generator, centre: np.ndarray, side_px: int, zoom: float, turn_deg: float = 180
@@ -71,3 +73,21 @@ def as_other_camera(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarra
         noise = smooth_noise(rng, changed.shape, rng.uniform(1.3, 3), channels=3)
         changed += noise * np.float32(rng.uniform(0.02, 0.2)) * (contrast != 0)
     return changed
+
+
+def as_other_eye(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:
+    """Add what labelled eyes seldom show: a glowing rim, a cataract's haze, blood and exudates."""
+    lit, shape = contrast != 0, contrast.shape
+    if rng.random() < 0.2 and not lit.all():
+        outside = np.float32(1) - lit[..., 1]
+        glow = cv2.blur(outside, (2 * int(rng.integers(3, 20)) + 1,) * 2)[..., None]
+        contrast = contrast + glow * np.float32(rng.uniform(-3, 6))
+    if rng.random() < 0.15:
+        mottle = smooth_noise(rng, shape, rng.uniform(16, 64)) * np.float32(rng.uniform(0.1, 0.4))
+        contrast = contrast * np.float32(rng.uniform(0.45, 0.8)) + mottle
+    for colour in LESION_COLOURS:
+        if rng.random() < 0.08:
+            grain = smooth_noise(rng, shape, log_uniform(rng, 5, 24))
+            spots = 2 * (grain + 0.7 * smooth_noise(rng, shape, 96) - rng.uniform(1.8, 2.6))
+            contrast = contrast + spots.clip(0, 1) * np.float32(rng.uniform(0.5, 1.5)) * colour
+    return contrast * lit

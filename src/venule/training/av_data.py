@@ -15,7 +15,14 @@ from venule.field import Retina, crop_to_field
 from venule.geometry import Circle, resize
 from venule.io.labelled import list_images, match_masks, read_labelled, read_retina
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
-from venule.training.augment import as_other_camera, log_uniform, random_view, retaken, warp
+from venule.training.augment import (
+    as_other_camera,
+    as_other_eye,
+    log_uniform,
+    random_view,
+    retaken,
+    warp,
+)
 from venule.training.loop import Scores, as_batch, held_out, mixed_precision
 
 Widths = Mapping[Path, tuple[float, float]]  # factors on a folder's arteries and veins
@@ -25,10 +32,7 @@ Widths = Mapping[Path, tuple[float, float]]  # factors on a folder's arteries an
 class Example:
     image: np.ndarray  # (side, side, 3) float32, as `prepare` gives it
     cover: np.ndarray  # (side, side, 4) uint8: how much of a pixel is artery, vein, both, unknown
-
-    retakes: tuple[
-        np.ndarray, ...
-    ] = ()  # `image` again, from the photograph as `retaken` alters it
+    retakes: tuple[np.ndarray, ...] = ()  # `image` again, from the photograph `retaken`
 
     @cached_property
     def vessel_xy(self) -> np.ndarray:
@@ -115,7 +119,8 @@ def random_patch(
     view = random_view(rng, centre, side_px, log_uniform(rng, 0.75, 1.25))
     images, cover = (example.image, *example.retakes), warp(example.cover, view, side_px)
     chosen = np.resize(rng.permutation(len(images)), takes)
-    return [(as_other_camera(rng, warp(images[each], view, side_px)), cover) for each in chosen]
+    patches = (as_other_eye(rng, warp(images[each], view, side_px)) for each in chosen)
+    return [(as_other_camera(rng, patch), cover) for patch in patches]
 
 
 def validation_scores(
