@@ -150,14 +150,29 @@ def test_a_real_eye_gives_each_column_its_type(eye):
 def test_a_real_eye_measures_the_same_mirrored_or_turned(eye, quarter_turn):
     x, y, radius = eye.landmarks.disc
     last = eye.labels.shape[1] - 1
+    # All in view: without a fovea, what a cut zone costs is judged from the horizontal.
+    whole = np.ones(eye.labels.shape, bool)
     if quarter_turn:
-        moved = measure(np.rot90(eye.labels), (y, last - x, radius))
+        moved = measure(np.rot90(eye.labels), (y, last - x, radius), field=whole.T)
     else:
-        moved = measure(eye.labels[:, ::-1], (last - x, y, radius))
-    found = measure(eye.labels, (x, y, radius))
+        moved = measure(eye.labels[:, ::-1], (last - x, y, radius), field=whole)
+    found = measure(eye.labels, (x, y, radius), field=whole)
     assert moved.reasons == found.reasons
     for name in found.keys() - found.reasons.keys():
         assert moved[name] == pytest.approx(found[name], rel=1e-3), name
+
+
+@pytest.mark.parametrize("zoom", [1, 2])
+def test_a_real_eye_needs_no_field_and_ignores_padding(eye, zoom):
+    labels = eye.labels.repeat(zoom, axis=0).repeat(zoom, axis=1)
+    disc, field = (
+        np.multiply(each, zoom) for each in (eye.landmarks.disc, eye.retina.field.circle)
+    )
+    given = measure(labels, disc, field=field)
+    guessed = measure(np.pad(labels, ((300, 0), (301, 7))), np.add(disc, (301, 300, 0)))
+    assert guessed["zone_b_in_view"] == pytest.approx(given["zone_b_in_view"], abs=0.02)
+    for name in ("crae_px", "crve_px", "avr", "artery_tortuosity", "fractal_dimension"):
+        assert guessed[name] == pytest.approx(given[name], rel=1e-4), name
 
 
 def test_the_reference_page_is_the_catalogue():

@@ -1,11 +1,13 @@
 """A label image at the scale and in the pose in which its vessels are traced."""
 
 from dataclasses import dataclass
+from math import floor
 from typing import TypeVar
 
 import cv2
 import numpy as np
 
+from venule.geometry import Circle, resize
 from venule.labels import ARTERY, CROSSING, VEIN
 
 Points = TypeVar("Points", complex, np.ndarray)
@@ -46,11 +48,14 @@ class Canvas:
         return self.layers[layer][y.astype(int), x.astype(int)] * (x + 1j * y == pixels)
 
 
-def make_canvas(labels: np.ndarray, view: np.ndarray | None, radius_px: float) -> Canvas:
+def make_canvas(
+    labels: np.ndarray, view: np.ndarray | None, disc: Circle | None, radius_px: float
+) -> Canvas:
     """Crop label codes to the boolean `view`, turn them to a standard pose, and shrink them.
 
     Thinning favours some directions. The pose puts the vessels' centroid in one octant, so a
-    left eye and its mirror image are traced alike.
+    left eye and its mirror image are traced alike. The pose and the shrunk grid both start from
+    the disc, so that neither moves with the view.
     """
     seen = np.ones(labels.shape, np.uint8) if view is None else view.view(np.uint8)
     left, top, columns, rows = cv2.boundingRect(seen)
@@ -60,7 +65,10 @@ def make_canvas(labels: np.ndarray, view: np.ndarray | None, radius_px: float) -
     per_column, per_row = (
         cv2.reduce(vessel, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (0, 1)
     )
-    lean_x, lean_y = (int(n @ np.arange(1 - len(n), len(n), 2)) for n in (per_column, per_row))
+    middle = (disc.x - left, disc.y - top) if disc else ((columns - 1) / 2, (rows - 1) / 2)
+    lean_x, lean_y = (
+        n @ (np.arange(len(n)) - at) for n, at in zip((per_column, per_row), middle, strict=True)
+    )
     origin, x_step, y_step = complex(left, top), 1 + 0j, 1j
     both = [labels, seen]
     if lean_x < 0:
@@ -78,9 +86,12 @@ def make_canvas(labels: np.ndarray, view: np.ndarray | None, radius_px: float) -
         "vessel": _where(labels),
         "view": _where(seen),
     }
-    layers = {name: _shrunk(layer, factor) for name, layer in layers.items()}
+    anchor = Canvas({}, origin, x_step, y_step).from_photo(complex(*disc[:2])) if disc else 0j
+    # The odd offset keeps whole and half pixels, which users type, clear of a rounding tie.
+    before, above = (-floor(at + 0.2637) % factor for at in (anchor.real, anchor.imag))
+    layers = {name: _shrunk(layer, factor, before, above) for name, layer in layers.items()}
     _drop_false_crossings(layers, radius_px / factor)
-    origin += (x_step + y_step) * (factor - 1) / 2
+    origin += (x_step + y_step) * (factor - 1) / 2 - before * x_step - above * y_step
     return Canvas(layers, origin, x_step * factor, y_step * factor)
 
 
@@ -100,13 +111,12 @@ def _shrink_factor(vessel: np.ndarray, radius_px: float) -> int:
     return max(1, int(min(radius_px / DISC_RADIUS_PX, width_px / THINNEST_PX, 16)))
 
 
-def _shrunk(layer: np.ndarray, factor: int) -> np.ndarray:
+def _shrunk(layer: np.ndarray, factor: int, before: int, above: int) -> np.ndarray:
     if factor == 1:
         return layer
-    rows, columns = (-(-side // factor) for side in layer.shape)
-    below, right = rows * factor - layer.shape[0], columns * factor - layer.shape[1]
-    whole = cv2.copyMakeBorder(layer, 0, below, 0, right, cv2.BORDER_CONSTANT)
-    return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
+    below, after = -np.add(layer.shape, (above, before)) % factor
+    whole = cv2.copyMakeBorder(layer, above, below, before, after, cv2.BORDER_CONSTANT)
+    return resize(whole, (whole.shape[0] // factor, whole.shape[1] // factor))
 
 
 def _drop_false_crossings(layers: dict[str, np.ndarray], radius_px: float) -> None:

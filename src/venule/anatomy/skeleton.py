@@ -32,9 +32,7 @@ class Skeleton:
             for pixel, code in zip(pixels[outside].tolist(), codes[outside].tolist(), strict=True)
         }
         paths = []
-        walked: set[object] = (
-            set()
-        )  # pixels passed through, and the steps that would retrace a path
+        walked: set[object] = set()  # pixels passed through, and steps that would retrace a path
         nodes = [pixel for pixel, way in ways.items() if len(way) != 2]
         for start in [*nodes, *ways]:  # what the nodes leave unwalked are closed rings
             if start in walked:

@@ -3,6 +3,7 @@
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from venule.errors import UsageError
@@ -16,6 +17,7 @@ Triple = tuple[float, float, float]
 
 LONGEST_SIDE_PX = 32_000  # OpenCV samples no larger image
 SMALLEST_DISC_PX = 5  # radius
+WHOLE_SHARE = 0.75  # of the image's side, and of their circle, that a retina's vessels span
 MOST_MIDTONES = 0.2  # of an image's values; a soft brush leaves far fewer
 
 
@@ -59,6 +61,19 @@ def field_mask(field: Field | Image | Triple, shape: tuple[int, ...]) -> np.ndar
     if not view.any():
         raise UsageError("the field of view covers none of the labels' pixels")
     return np.ascontiguousarray(view)
+
+
+def likely_view(codes: np.ndarray) -> np.ndarray | None:
+    """A whole retina's vessels run to the field's edge, so the circle around them stands for it."""
+    outlines = cv2.findContours(codes, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if not outlines:
+        return None
+    hull = cv2.convexHull(np.concatenate(outlines))
+    (x, y), radius_px = cv2.minEnclosingCircle(hull)
+    if 2 * radius_px < WHOLE_SHARE * min(codes.shape):
+        return None
+    view = field_mask((x, y, radius_px + 0.5), codes.shape)
+    return view if cv2.contourArea(hull) > WHOLE_SHARE * np.count_nonzero(view) else None
 
 
 def disc_circle(disc: Triple) -> Circle:

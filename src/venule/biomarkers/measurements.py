@@ -138,6 +138,8 @@ def make_eye(
     radius_px = (
         circle.radius if circle else max(across_px / RADII_PER_FIELD, inputs.SMALLEST_DISC_PX)
     )
-    canvas = make_canvas(codes, view, radius_px)
+    canvas = make_canvas(
+        codes, inputs.likely_view(codes) if view is None else view, circle, radius_px
+    )
     trees = trace_trees(canvas, circle, radius_px)
     return Eye(canvas, trees, radius_px, circle, point, view is not None, um_per_px, vessels)

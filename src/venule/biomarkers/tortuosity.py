@@ -90,7 +90,7 @@ def _arc_over_chord(
     ratios, lengths_px = np.array(sorted(found)).T
     # Winsorised: in a whole tree, one wrong join would outweigh all the other vessels.
     capped = max(0, len(found) - UNCAPPED) // 3
-    return float(np.average(ratios.clip(1, ratios[-1 - capped]), weights=lengths_px))
+    return max(float(np.average(ratios.clip(max=ratios[-1 - capped]), weights=lengths_px)), 1.0)
 
 
 def _runs(line: np.ndarray, inside: np.ndarray) -> list[np.ndarray]:

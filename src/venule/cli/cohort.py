@@ -23,7 +23,7 @@ def _option(text: str, panel: str | None = None, metavar: str | None = None) -> 
     return Option(help=text, rich_help_panel=panel, metavar=metavar)
 
 
-Paths = Annotated[list[Path], Argument(metavar="PATH...", help="Photographs, or folders of them.")]
+Paths = Annotated[list[Path], Argument(metavar="PATH", help="Photographs, or folders of them.")]
 Out = Annotated[
     Path, Option("--out", "-o", metavar="OUT", help="A new folder, or that of a run to go on with.")
 ]
@@ -144,7 +144,7 @@ def quality(
 @app.command()
 def measure(
     paths: Annotated[
-        list[Path], Argument(metavar="PATH...", help="One result folder; or label images.")
+        list[Path], Argument(metavar="PATH", help="One result folder; or label images.")
     ],
     landmarks: Annotated[
         Path | None,
