@@ -11,6 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes to flip for each of an image's four mirror images
+
 
 class Point(NamedTuple):
     x: float

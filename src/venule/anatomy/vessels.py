@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from venule.field import CROP_SIDE_PX, Retina
-from venule.geometry import Circle, Frame, resize
+from venule.geometry import FLIPS, Circle, Frame, resize
 from venule.labels import ARTERY, CROSSING, VEIN
 from venule.models import Model
 
@@ -17,7 +17,6 @@ SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
 SMALLEST_SIDE_PX = 608
 PATCH_PX, STITCH_STRIDE_PX = 256, 50
 BLACK_SHARE = 0.08  # of the mean brightness
-FLIPS = ((), (-1,), (-2,), (-2, -1))
 
 
 @dataclass(frozen=True)

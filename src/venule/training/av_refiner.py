@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from venule.anatomy.vessels import FLIPS, PATCH_PX
+from venule.anatomy.vessels import PATCH_PX
+from venule.geometry import FLIPS
 from venule.training.augment import smooth_noise
 from venule.training.av_data import Example, random_patch, validation_scores
 from venule.training.av_segmenter import Segmenter, kind_loss, probabilities
