@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch.nn.functional import softplus
+from torch.nn.functional import max_pool2d, softplus
 
 from venule.anatomy.vessels import PATCH_PX
 from venule.training.av_data import Example, random_patch, validation_scores
@@ -14,6 +14,7 @@ from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_pre
 from venule.training.unet import UNet
 
 TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
+THIN_PX, THIN_WEIGHT = 5, 1.5  # thinner vessels count for more, or faint ones fall short of 0.5
 
 
 class Segmenter(UNet):
@@ -46,6 +47,12 @@ def _dice_loss(a: Tensor, b: Tensor) -> Tensor:
     return (a - b).square().sum() / (a.square().sum() + b.square().sum() + 1)
 
 
+def _thin_part(mask: Tensor) -> Tensor:
+    """What an opening removes. The edges of wide vessels are not in it, so calibres stay."""
+    core = -max_pool2d(-mask, THIN_PX, 1, THIN_PX // 2)
+    return mask - max_pool2d(core, THIN_PX, 1, THIN_PX // 2)
+
+
 class SegmenterTask(Task):
     name = "segmenter"
     network: Segmenter
@@ -69,7 +76,8 @@ class SegmenterTask(Task):
         known = cover[:, :3].sum(1, keepdim=True) + 1e-6
         crossed = cross_entropy(crossing, cover[:, 2:3] / known, known, reduction="sum")
         losses = {
-            "vessel": 2 * cross_entropy(vessel, true) + _dice_loss(true, found),
+            "vessel": 2 * cross_entropy(vessel, true, 1 + THIN_WEIGHT * _thin_part(true))
+            + _dice_loss(true, found),
             # Labelled sets differ in how wide they paint. Compression must not choose among them.
             "steadiness": _dice_loss(found[0], found[1]),
             "kind": kind_loss(kind, cover),
