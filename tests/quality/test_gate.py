@@ -58,13 +58,17 @@ def test_the_threshold_moves_the_grade_but_not_the_score(eye):
         ("dark", lambda rgb: lit(rgb, 0.08)),
         ("blurred", lambda rgb: blurred(rgb, 7)),
         ("glare", lambda rgb: lit(rgb, light=260 * np.exp(-3 * RADIUS**2) * (RADIUS < 0.98))),
-        ("uneven light", lambda rgb: lit(rgb, (0.45 - 0.7 * X).clip(0.08, 1))),
+        ("uneven light", lambda rgb: lit(rgb, (0.45 + 0.7 * X).clip(0.08, 1))),
         ("cut off", lambda rgb: rgb[: SIDE_PX // 2]),
     ],
 )
 def test_a_rejection_names_its_fault_first(eye, fault, spoil):
     quality = graded(spoil(eye))
     assert (quality.grade, quality.reason.split(", ")[0]) == ("reject", fault)
+
+
+def test_a_shadow_that_spares_the_disc_and_the_macula_leaves_it_usable(eye):
+    assert graded(lit(eye, (0.45 - 0.7 * X).clip(0.08, 1))).grade == "usable"
 
 
 def test_the_score_falls_as_blur_or_darkness_grows(eye):

@@ -17,7 +17,7 @@ from venule.errors import UsageError
 if TYPE_CHECKING:
     from venule.evaluation.quality_labels import Graded, Track
 
-GATE_STEPS = 2400
+GATE_STEPS = 3000
 RATES = ("precision", "recall", "f1")
 
 

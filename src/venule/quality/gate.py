@@ -6,6 +6,7 @@ import numpy as np
 
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina
+from venule.geometry import FLIPS
 from venule.io.images import check_colour
 from venule.models import Model, load_model
 from venule.quality.faults import faults
@@ -56,5 +57,5 @@ def _logits(view: View, model: Model) -> np.ndarray:
     logits = settings["weights"] @ view.features + settings["bias"]
     if settings["network"]:
         image = view.standardised.transpose(2, 0, 1)
-        logits += model.run(np.stack([image, image[..., ::-1]])).mean(axis=0)
+        logits += model.run(np.stack([np.flip(image, axes) for axes in FLIPS])).mean(axis=0)
     return logits

@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import interpolate
 
-from venule.anatomy.vessels import PATCH_PX
+from venule.anatomy.vessels import PATCH_PX, SIDE_MULTIPLE_PX
 from venule.geometry import FLIPS
 from venule.training.augment import smooth_noise
 from venule.training.av_data import Example, random_patch, validation_scores
@@ -51,8 +52,9 @@ class Refined(nn.Module):
         self.segmenter, self.refiner = Segmenter(), Refiner()
 
     def forward(self, images: Tensor) -> Tensor:
-        evidence = self.segmenter.evidence(images)
-        kind = evidence[:, 1:2]
+        vessel, kind, crossing = self.segmenter.evidence(images).split(1, dim=1)
+        kind = (kind + self._second_opinion(images)) / 2
+        evidence = torch.cat([vessel, kind, crossing], dim=1)
         for count in range(PASSES):
             # Each pass sees another mirror image, so that its slips are not the last one's.
             if axes := FLIPS[count % len(FLIPS)]:
@@ -60,6 +62,13 @@ class Refined(nn.Module):
             else:
                 kind = self.refiner(evidence, kind)
         return probabilities(evidence, kind)
+
+    def _second_opinion(self, images: Tensor) -> Tensor:
+        """The kind in a mirror image at about three quarters of the size, which errs elsewhere."""
+        size = images.shape[2:]
+        smaller = [side // SIDE_MULTIPLE_PX * 3 // 4 * SIDE_MULTIPLE_PX for side in size]
+        kind = self.segmenter(interpolate(images.flip(-1), smaller, mode="bilinear"))[:, 1:2]
+        return interpolate(kind, size, mode="bilinear").flip(-1)
 
 
 class RefinerTask(Task):

@@ -16,6 +16,7 @@ from torch.nn.utils import parametrize
 
 from venule.errors import UsageError
 from venule.evaluation.quality_labels import Graded, Track, read_retinas, untracked
+from venule.geometry import FLIPS
 from venule.models import NETWORK_FILE
 from venule.quality.gate import GOOD, REJECT, USABLE
 from venule.quality.vectors import NAMES
@@ -84,7 +85,9 @@ class Gate(nn.Module):
         device = self.centre.device.type
         features = torch.tensor(np.array([view.features for view in views])).to(self.centre)
         with mixed_precision(device):
-            logits = self.network(as_batch([view.standardised for view in views], device))
+            images = as_batch([view.standardised for view in views], device)
+            mirrored = FLIPS[:1] if self.training else FLIPS  # as `assess` averages them
+            logits = torch.stack([self.network(images.flip(axes)) for axes in mirrored]).mean(0)
         return logits + self.topology((features - self.centre) / self.scale)
 
 
@@ -113,10 +116,13 @@ class Grading(Task):
         torch.manual_seed(int(rng.integers(2**31)))
         drawn = [self.examples[i] for i in rng.choice(len(self.chances), PLAIN, p=self.chances)]
         drawn.sort(key=lambda each: each.label.grade == REJECT)  # so that gradable ones get spoilt
-        targets: list[tuple] = [TARGETS.get(each.label.grade, GRADABLE) for each in drawn]
         shots = [
             recoloured(rng, framed(rng, each.source, may_narrow=each.label.grade != REJECT))
             for each in drawn
+        ]
+        targets: list[tuple] = [
+            TARGETS.get(USABLE if shot.shaded else each.label.grade, GRADABLE)
+            for each, shot in zip(drawn, shots, strict=True)
         ]
         severities = rng.uniform(0.2, 1.8, SPOILT)
         for index, severity in enumerate(severities):

@@ -22,6 +22,7 @@ class Shot:
 
     rgb: np.ndarray
     inside: np.ndarray
+    shaded: bool = False  # usable at best
 
     def view(self) -> View:
         return View.masked(self.rgb.clip(0, 255).round().astype(np.uint8), self.inside)
@@ -45,13 +46,14 @@ class Source:
 def framed(rng: np.random.Generator, source: Source, may_narrow: bool) -> Shot:
     """Turned and mirrored, cut as sensors cut, and at times a narrow field towards the disc."""
     side_px, narrow = len(source.rgb), may_narrow and len(source.rgb) == STORED_SIDE_PX
-    rgb, inside = source.rgb, source.inside
+    rgb, inside, disc = source.rgb, source.inside, source.disc
     zoom, centre = rng.uniform(1, 1.05), rng.normal(0, 0.02, 2)
     if narrow and rng.random() < 0.2:
-        zoom, centre = rng.uniform(1.1, 2.2), source.disc
+        zoom, centre = rng.uniform(1.1, 2.2), disc
     elif may_narrow and side_px > 1.2 * SIDE_PX and rng.random() < (0.25 if narrow else 0.1):
         zoom = rng.uniform(1.2, min(side_px / SIDE_PX, 1.8))
-        rgb, inside = (_disc_centred(each, source.disc) for each in (rgb, inside))
+        rgb, inside = (_disc_centred(each, disc) for each in (rgb, inside))
+        disc = np.zeros(2)
     centre = centre * min(1, (1 - 1 / zoom) / (np.hypot(*centre) + 1e-6))
     out_px = round(side_px / zoom)
     turn_deg = 180 if rng.random() < 0.05 else 8
@@ -62,8 +64,13 @@ def framed(rng: np.random.Generator, source: Source, may_narrow: bool) -> Shot:
     light = np.ones_like(X)
     if zoom > 1.1:  # around a centred disc, the light usually falls off
         light = np.exp(-rng.uniform(0, 0.9) * RADIUS**1.5 + rng.normal(0, 0.2) * X)
-    shot = Shot(rgb * light[..., None], inside & random_outline(rng))
-    return Shot(shot.rgb[::-1], shot.inside[::-1]) if rng.random() < 0.5 else shot
+    shaded = bool(may_narrow and zoom * np.hypot(*(disc - centre)) < 0.25 and rng.random() < 0.4)
+    if shaded:
+        # The iris shades one side, which around a centred disc spares the zones.
+        beyond = _across(rng) - rng.uniform(0.3, 0.7)
+        light = light * np.exp(-rng.uniform(0.5, 2) / (1 + np.exp(-rng.uniform(5, 10) * beyond)))
+    shot = Shot(rgb * light[..., None], inside & random_outline(rng), shaded)
+    return Shot(shot.rgb[::-1], shot.inside[::-1], shaded) if rng.random() < 0.5 else shot
 
 
 def _disc_centred(image: np.ndarray, disc: np.ndarray) -> np.ndarray:
@@ -151,9 +158,11 @@ def _glare(rng: np.random.Generator, shot: Shot, severity: float) -> Shot:
 
 
 def _uneven(rng: np.random.Generator, shot: Shot, severity: float) -> Shot:
-    shade = 1 / (1 + np.exp(-rng.uniform(2.5, 7) * (_across(rng) + rng.uniform(-0.1, 0.3))))
+    shade = 1 / (1 + np.exp(-rng.uniform(2.5, 7) * (_across(rng) + rng.uniform(-0.25, 0.2))))
     shade *= np.exp(0.15 * smooth_noise(rng, X.shape, 64)[..., 0])
-    return replace(shot, rgb=shot.rgb * np.exp(-3 * severity * shade, dtype=np.float32)[..., None])
+    return replace(
+        shot, rgb=shot.rgb * np.exp(-2.5 * severity * shade, dtype=np.float32)[..., None]
+    )
 
 
 def _cut_off(rng: np.random.Generator, shot: Shot, severity: float) -> Shot:
@@ -168,4 +177,4 @@ def _across(rng: np.random.Generator) -> np.ndarray:
 
 
 Fault = Callable[[np.random.Generator, Shot, float], Shot]
-FAULTS: tuple[Fault, ...] = (_blurred, _blurred, _blurred, _dark, _dark, _glare, _uneven, _cut_off)
+FAULTS: tuple[Fault, ...] = (*[_blurred] * 3, *[_dark, _uneven] * 2, _glare, _cut_off)
