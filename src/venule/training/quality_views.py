@@ -125,7 +125,8 @@ def moved(rng: np.random.Generator, shot: Shot) -> Shot:
         shot = replace(shot, inside=shot.inside & random_outline(rng, borderless=1))
     axes = tuple(np.flatnonzero(rng.random(2) < 0.5).tolist())
     shift = rng.integers(-1, 2, 2)
-    return Shot(*(np.roll(np.flip(a, axes), shift, (0, 1)) for a in (shot.rgb, shot.inside)))
+    rgb, inside = (np.roll(np.flip(a, axes), shift, (0, 1)) for a in (shot.rgb, shot.inside))
+    return Shot(rgb, inside)
 
 
 # Each fault takes a severity: 0 is none, and from 1 on no photograph is gradable.
