@@ -1,8 +1,10 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
-from venule.anatomy.vessels import Preparation, Vessels, local_contrast, prepare, stitched
-from venule.field import crop_to_field
+from venule.anatomy.vessels import Preparation, Vessels, local_contrast, prepare, segment, stitched
+from venule.field import Field, crop_to_field
 from venule.geometry import Circle, Frame
 from venule.labels import ARTERY, BACKGROUND, CROSSING, VEIN
 
@@ -38,6 +40,17 @@ def test_the_disc_sets_the_scale_within_limits(retina_rgb):
     retina, how = crop_to_field(retina_rgb), Preparation("contrast", field_px=864, disc_px=104)
     discs = [Circle(0, 0, share * retina.field.circle.radius) for share in (0.13, 0.01, 0.5)]
     assert [len(prepare(retina, how, disc)[0]) for disc in (*discs, None)] == [800, 1024, 608, 864]
+
+
+def test_a_vessel_may_run_into_the_field_s_edge_but_not_along_it():
+    field = Field(Circle(127.5, 127.5, 128), (0, 32, 255, 223))
+    retina = crop_to_field(np.full((256, 256, 3), 99, np.uint8), field)
+    said = np.zeros((1, 3, 192, 256), np.float32)
+    said[:, (0, 2), :2] = said[:, (0, 2), :, 126:130] = 1
+    card = {"settings": {"channels": "contrast", "field_px": 256}}
+    labels = segment(retina, SimpleNamespace(card=card, run=lambda _: said), None).labels
+    assert (labels[32:224, 126:130] == ARTERY).all()
+    assert not labels[:, :124].any()
 
 
 def test_stitching_covers_every_pixel_at_a_stride_of_50():

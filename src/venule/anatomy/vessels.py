@@ -17,6 +17,7 @@ SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
 SMALLEST_SIDE_PX = 608
 PATCH_PX, STITCH_STRIDE_PX = 256, 50
 BLACK_SHARE = 0.08  # of the mean brightness
+RIM = np.ones((5, 5), np.uint8)  # erodes the pixels into which the surround bleeds
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,8 @@ def segment(
     With `flips`, the four mirror images are averaged.
     """
     run = partial(stitched, model.run) if stitch else model.run
-    image, retina = prepare(retina, Preparation(**model.card["settings"]), disc)
+    how = Preparation(**model.card["settings"])
+    image, retina = prepare(retina, how, disc)
     inside = retina.inside
     x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
     view = np.s_[:, y : y + height, x : x + width]
@@ -90,7 +92,17 @@ def segment(
     runs = [np.flip(run(np.flip(batch, axes)), axes) for axes in FLIPS[: 4 if flips else 1]]
     probabilities = np.zeros((3, *inside.shape), np.float32)
     probabilities[view] = np.mean(runs, axis=0)[0, :, :height, :width]
+    if how.channels == "contrast":
+        _clear_rim(probabilities, inside)
     return Vessels(probabilities * inside, retina.frame)
+
+
+def _clear_rim(probabilities: np.ndarray, inside: np.ndarray) -> None:
+    """`local_contrast` hides the rim, so a vessel may run into it but not along it."""
+    seen, vessel = cv2.erode(inside.view(np.uint8), RIM, borderValue=0), probabilities[2]
+    rim = np.nonzero(inside > seen)
+    supported = cv2.dilate(vessel * seen, RIM)[rim]
+    probabilities[:, *rim] *= np.minimum((supported + 1e-6) / (vessel[rim] + 1e-6), 1)
 
 
 def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:
@@ -127,8 +139,7 @@ def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.n
     # Black inside the field, such as the wedges that turning a photograph leaves, is no retina.
     level = reduce(cv2.max, cv2.split(rgb))
     lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
-    rim = np.ones((5, 5), np.uint8)
-    weight = cv2.merge([cv2.erode(lit.view(np.uint8), rim, borderValue=0).astype(np.float32)] * 3)
+    weight = cv2.merge([cv2.erode(lit.view(np.uint8), RIM, borderValue=0).astype(np.float32)] * 3)
     log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + 8)) * weight
     # A wide blur is as good at an eighth of the resolution, and far cheaper.
     rows, columns = inside.shape
