@@ -100,9 +100,9 @@ def segment(
 def _clear_rim(probabilities: np.ndarray, inside: np.ndarray) -> None:
     """`local_contrast` hides the rim, so a vessel may run into it but not along it."""
     seen, vessel = cv2.erode(inside.view(np.uint8), RIM, borderValue=0), probabilities[2]
-    rim = np.nonzero(inside > seen)
-    supported = cv2.dilate(vessel * seen, RIM)[rim]
-    probabilities[:, *rim] *= np.minimum((supported + 1e-6) / (vessel[rim] + 1e-6), 1)
+    y, x = np.nonzero(inside > seen)
+    supported = cv2.dilate(vessel * seen, RIM)[y, x]
+    probabilities[:, y, x] *= np.minimum((supported + 1e-6) / (vessel[y, x] + 1e-6), 1)
 
 
 def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:
