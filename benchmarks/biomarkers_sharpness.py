@@ -18,7 +18,7 @@ NAMES = ("crae_dd", "crve_dd", "avr")
 
 
 def copies(rgb, field_px):
-    for share in (0.1, 0.2, 0.4):
+    for share in (0.1, 0.2, 0.3, 0.4, 0.6):
         yield (
             f"Blurred by σ = {share} % of the field",
             cv2.GaussianBlur(rgb, (0, 0), share / 100 * field_px),
@@ -42,7 +42,8 @@ def main(folders):
         "| Median change | CRAE | CRVE | AVR | Kept by the gate | AVR given |\n" + "|---" * 6 + "|"
     )
     for name, ratios in changes.items():
-        cells = " | ".join(f"{100 * (each - 1):+.1f} %" for each in np.nanmedian(ratios, axis=0))
+        known = [each[np.isfinite(each)] for each in 100 * (np.transpose(ratios) - 1)]
+        cells = " | ".join(f"{np.median(each):+.1f} %" if len(each) else "" for each in known)
         given = np.isfinite(ratios)[:, -1].sum()
         print(f"| {name} | {cells} | {kept[name]} of {len(paths)} | {given} |")
 

@@ -10,7 +10,7 @@ import numpy as np
 from venule import biomarkers
 from venule.anatomy.landmarks import Landmarks, find_landmarks, placed
 from venule.anatomy.vessels import Vessels, segment
-from venule.biomarkers import Measurements
+from venule.biomarkers import Measurements, focus
 from venule.columns import GIVEN_COLUMNS, LANDMARK_COLUMNS, QUALITY_COLUMNS
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field
@@ -64,6 +64,7 @@ class Analysis:
     um_per_px: float | None = None
     axial_length_mm: float | None = None
     quality_only: bool = False
+    blurred: bool = False  # kept by the gate, yet too blurred for widths
 
     @property
     def status(self) -> str:
@@ -194,7 +195,16 @@ def remeasure(
         axial_length_mm=analysis.axial_length_mm,
         vessels=analysis.vessels,
     )
-    return replace(analysis, landmarks=landmarks, labels=labels, measurements=measurements)
+    blurred = analysis.blurred
+    # Focus is judged where the network saw vessels, and again only if the disc has moved.
+    if landmarks.disc and analysis.status == "ok" and (disc or analysis.measurements is None):
+        spread = focus.edge_spread(analysis.retina, measurements.trunks, landmarks.disc.radius)
+        blurred = spread > focus.MOST_SPREAD
+    if blurred:
+        measurements = measurements.without(focus.WIDTH_COLUMNS, focus.BLURRED)
+    return replace(
+        analysis, landmarks=landmarks, labels=labels, measurements=measurements, blurred=blurred
+    )
 
 
 def _photograph(photo: PathLike[str] | str | np.ndarray) -> Photograph:

@@ -76,11 +76,8 @@ def as_other_camera(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarra
 
 
 def as_other_eye(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:
-    """Add what labelled eyes seldom show: a glowing rim, haze, defocus, blood and exudates."""
+    """Add what labelled eyes seldom show: a glowing rim, a cataract's haze, blood and exudates."""
     lit, shape = contrast != 0, contrast.shape
-    if rng.random() < 0.14:  # as far as the quality gate lets blur pass
-        blurred = cv2.GaussianBlur(contrast, (0, 0), rng.uniform(1.5, 6))
-        contrast = blurred * np.float32(rng.uniform(1, 1.5))
     if rng.random() < 0.2 and not lit.all():
         outside = np.float32(1) - lit[..., 1]
         glow = cv2.blur(outside, (2 * int(rng.integers(3, 20)) + 1,) * 2)[..., None]

@@ -1,0 +1,40 @@
+"""Whether a photograph is sharp enough for widths. Defocus makes every vessel look wider."""
+
+import re
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from venule.biomarkers.catalogue import COLUMNS
+from venule.biomarkers.trunks import Trunk
+from venule.field import Retina
+
+WIDEST = 4  # trunks; a thin vessel has no edge of its own
+REACH, STEP = 0.3, 0.01  # disc radii from a trunk's middle
+MOST_SPREAD = 0.1  # in blurred training photographs, widths had grown about 5 % by then
+BLURRED = "too blurred to measure widths"
+WIDTH_COLUMNS = tuple(
+    column.name
+    for column in COLUMNS
+    if re.search(
+        "^avr|^cr[av]e.*_(px|dd|um)$|calibre|coefficient|(?<!tortuosity)_density", column.name
+    )
+)
+
+
+def edge_spread(retina: Retina, trunks: Sequence[Trunk], radius_px: float) -> float:
+    """How far the widest trunks' edges are smeared, in disc radii: depth over steepest slope."""
+    green, spreads = retina.rgb[..., 1].astype(np.float32), []
+    offsets_px = np.arange(0, REACH, STEP) * radius_px
+    for trunk in sorted(trunks, key=lambda each: -each.width_px)[:WIDEST]:
+        across = np.exp(1j * (np.angle(np.gradient(trunk.points)) + np.pi / 2))[:, None]
+        for side in (across, -across):
+            at = trunk.points[:, None] + side * offsets_px
+            xy = retina.frame.points_from_photo(np.dstack([at.real, at.imag])).astype(np.float32)
+            # The mean along the trunk has next to no noise, which would pass for sharpness.
+            profile = cv2.remap(green, xy, None, cv2.INTER_CUBIC).mean(axis=0)
+            rising = np.maximum.accumulate(profile[profile[: len(profile) // 2].argmin() :])
+            if (depth := rising[-1] - rising[0]) > 0:
+                spreads.append(2 * STEP * depth / (rising[2:] - rising[:-2]).max())
+    return float(np.median(spreads)) if spreads else 0.0
