@@ -64,7 +64,7 @@ class Analysis:
     um_per_px: float | None = None
     axial_length_mm: float | None = None
     quality_only: bool = False
-    blurred: bool = False  # kept by the gate, yet too blurred for widths
+    blurred: bool = False  # kept by the gate, yet too blurred to measure
 
     @property
     def status(self) -> str:
@@ -201,7 +201,7 @@ def remeasure(
         spread = focus.edge_spread(analysis.retina, measurements.trunks, landmarks.disc.radius)
         blurred = spread > focus.MOST_SPREAD
     if blurred:
-        measurements = measurements.without(focus.WIDTH_COLUMNS, focus.BLURRED)
+        measurements = measurements.blanked(focus.BLURRED)
     return replace(
         analysis, landmarks=landmarks, labels=labels, measurements=measurements, blurred=blurred
     )

@@ -22,13 +22,11 @@ def test_the_spread_of_a_gaussian_edge_is_known_also_in_noise(sigma_px):
     assert 100 * edge_spread(retina, [trunk], 100) == pytest.approx(expected_px, rel=0.1)
 
 
-def test_a_photograph_that_is_kept_but_soft_gets_no_widths(retina_rgb):
+def test_a_photograph_that_is_kept_but_soft_gets_no_measures(retina_rgb):
     assert venule.analyze(retina_rgb).measurements["avr"]
     eye = venule.analyze(cv2.GaussianBlur(retina_rgb, (0, 0), 6))
     assert eye.status == "ok"
     assert BLURRED in eye.reason
     for found in (eye.measurements, remeasure(eye, eye.labels).measurements):
-        assert found["vein_calibre_px"] is found["avr"] is found["vessel_density"] is None
-        assert found.reasons["vein_calibre_px"] == BLURRED
-        assert found["vein_tortuosity"] > 1
-        assert found["vein_tortuosity_density"] > 0
+        assert set(found.values()) == {None}
+        assert set(found.reasons.values()) == {BLURRED}

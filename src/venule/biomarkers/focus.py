@@ -1,26 +1,17 @@
-"""Whether a photograph is sharp enough for widths. Defocus makes every vessel look wider."""
+"""Whether a photograph is sharp enough to measure. Defocus widens vessels, and breaks them up."""
 
-import re
 from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
-from venule.biomarkers.catalogue import COLUMNS
 from venule.biomarkers.trunks import Trunk
 from venule.field import Retina
 
 WIDEST = 4  # trunks; a thin vessel has no edge of its own
 REACH, STEP = 0.3, 0.01  # disc radii from a trunk's middle
 MOST_SPREAD = 0.1  # in blurred training photographs, widths had grown about 5 % by then
-BLURRED = "too blurred to measure widths"
-WIDTH_COLUMNS = tuple(
-    column.name
-    for column in COLUMNS
-    if re.search(
-        "^avr|^cr[av]e.*_(px|dd|um)$|calibre|coefficient|(?<!tortuosity)_density", column.name
-    )
-)
+BLURRED = "too blurred to measure"
 
 
 def edge_spread(retina: Retina, trunks: Sequence[Trunk], radius_px: float) -> float:

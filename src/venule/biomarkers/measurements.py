@@ -1,7 +1,7 @@
 """A label image to all of its measures."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any
 
@@ -63,12 +63,8 @@ class Measurements(Mapping[str, float | int | None]):
         )
         return "; ".join(parts) or None
 
-    def without(self, names: Collection[str], reason: str) -> "Measurements":
-        """A copy in which these columns are blank, each for its earlier reason if it had one."""
-        values: dict[str, Value] = {name: Blank(reason) for name in names}
-        values |= {name: Blank(cause) for name, cause in self.reasons.items()}
-        kept = {name: value for name, value in self.items() if value is not None}
-        return Measurements(kept | values, self.trees, self.trunks)
+    def blanked(self, reason: str) -> "Measurements":
+        return Measurements(dict.fromkeys(self, Blank(reason)), self.trees, [])
 
     def drawing(self) -> dict[str, Any]:
         """What a report draws, as plain data in the photograph's pixels."""
