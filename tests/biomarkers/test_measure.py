@@ -150,13 +150,14 @@ def test_a_real_eye_gives_each_column_its_type(eye):
 def test_a_real_eye_measures_the_same_mirrored_or_turned(eye, quarter_turn):
     x, y, radius = eye.landmarks.disc
     last = eye.labels.shape[1] - 1
-    # All in view: without a fovea, what a cut zone costs is judged from the horizontal.
-    whole = np.ones(eye.labels.shape, bool)
     if quarter_turn:
-        moved = measure(np.rot90(eye.labels), (y, last - x, radius), field=whole.T)
+        # All in view: without a fovea, what a cut zone costs is judged from the horizontal.
+        field = np.ones(eye.labels.shape, bool)
+        moved = measure(np.rot90(eye.labels), (y, last - x, radius), field=field.T)
     else:
-        moved = measure(eye.labels[:, ::-1], (last - x, y, radius), field=whole)
-    found = measure(eye.labels, (x, y, radius), field=whole)
+        field = None
+        moved = measure(eye.labels[:, ::-1], (last - x, y, radius))
+    found = measure(eye.labels, (x, y, radius), field=field)
     assert moved.reasons == found.reasons
     for name in found.keys() - found.reasons.keys():
         assert moved[name] == pytest.approx(found[name], rel=1e-3), name
