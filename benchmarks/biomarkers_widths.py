@@ -22,13 +22,10 @@ OUTWARDS = np.linspace(0, 1, 41)
 
 def half_maximum_width(green, trunk, radius_px):
     """Between the points at which the trunk's median profile is half way up to its surround."""
-    tangents = np.gradient(trunk.points)
     offsets = OUTWARDS * (0.6 * trunk.width_px + 0.08 * radius_px)
     width_px = 0
-    for side in (1j, -1j):
-        at = trunk.points[:, None] + side * (tangents / abs(tangents))[:, None] * offsets
-        x, y = np.float32([at.real, at.imag])
-        profile = np.median(cv2.remap(green, x, y, cv2.INTER_CUBIC), axis=0)
+    for xy in np.float32(trunk.across(offsets)):
+        profile = np.median(cv2.remap(green, xy, None, cv2.INTER_CUBIC), axis=0)
         darkest = profile[:25].argmin()  # off centre where there is a reflex
         rising = np.maximum.accumulate(profile[darkest:])
         width_px += np.interp((rising[0] + rising[-1]) / 2, rising, offsets[darkest:])

@@ -64,7 +64,6 @@ class Analysis:
     um_per_px: float | None = None
     axial_length_mm: float | None = None
     quality_only: bool = False
-    blurred: bool = False  # kept by the gate, yet too blurred to measure
 
     @property
     def status(self) -> str:
@@ -73,6 +72,11 @@ class Analysis:
     @property
     def too_small(self) -> bool:
         return self.retina.field.diameter_px < SMALLEST_FIELD_PX
+
+    @property
+    def blurred(self) -> bool:
+        """Kept by the gate, yet too blurred to measure."""
+        return self.measurements is not None and focus.BLURRED in self.measurements.reasons.values()
 
     @property
     def reason(self) -> str | None:
@@ -202,9 +206,7 @@ def remeasure(
         blurred = spread > focus.MOST_SPREAD
     if blurred:
         measurements = measurements.blanked(focus.BLURRED)
-    return replace(
-        analysis, landmarks=landmarks, labels=labels, measurements=measurements, blurred=blurred
-    )
+    return replace(analysis, landmarks=landmarks, labels=labels, measurements=measurements)
 
 
 def _photograph(photo: PathLike[str] | str | np.ndarray) -> Photograph:

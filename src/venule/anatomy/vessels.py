@@ -136,7 +136,7 @@ def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.n
 
 def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.ndarray:
     """Log intensity less its neighbourhood's, at unit spread: free of exposure, tint and haze."""
-    # Black inside the field, such as the wedges that turning a photograph leaves, is no retina.
+    # Black inside the field, such as a sector in full shadow, is no retina.
     level = reduce(cv2.max, cv2.split(rgb))
     lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
     weight = cv2.merge([cv2.erode(lit.view(np.uint8), RIM, borderValue=0).astype(np.float32)] * 3)

@@ -19,10 +19,7 @@ def edge_spread(retina: Retina, trunks: Sequence[Trunk], radius_px: float) -> fl
     green, spreads = retina.rgb[..., 1].astype(np.float32), []
     offsets_px = np.arange(0, REACH, STEP) * radius_px
     for trunk in sorted(trunks, key=lambda each: -each.width_px)[:WIDEST]:
-        across = np.exp(1j * (np.angle(np.gradient(trunk.points)) + np.pi / 2))[:, None]
-        for side in (across, -across):
-            at = trunk.points[:, None] + side * offsets_px
-            xy = retina.frame.points_from_photo(np.dstack([at.real, at.imag])).astype(np.float32)
+        for xy in retina.frame.points_from_photo(trunk.across(offsets_px)).astype(np.float32):
             # The mean along the trunk has next to no noise, which would pass for sharpness.
             profile = cv2.remap(green, xy, None, cv2.INTER_CUBIC).mean(axis=0)
             rising = np.maximum.accumulate(profile[profile[: len(profile) // 2].argmin() :])

@@ -20,6 +20,12 @@ class Trunk:
     points: np.ndarray  # where it was measured
     width_px: float
 
+    def across(self, offsets_px: np.ndarray) -> np.ndarray:
+        """Places at these distances to either side of each point, as (2, points, offsets, xy)."""
+        normals = np.exp(1j * (np.angle(np.gradient(self.points)) + np.pi / 2))
+        at = self.points[:, None] + np.stack([normals, -normals])[..., None] * offsets_px
+        return np.stack([at.real, at.imag], axis=-1)
+
 
 def find_trunks(eye: Eye, tree: Tree, zone: str) -> list[Trunk]:
     """The vessels that cross a zone, each once and before it forks there; the widest first."""

@@ -47,5 +47,6 @@ def _read_points(path: Path, images: list[Path]) -> dict[str, tuple[Point | None
     if len(points) < len(table.rows):
         raise UsageError(f"{path} names an image more than once")
     if unmatched := sorted(points.keys() ^ {image.name for image in images}):
-        raise UsageError(f"{path} and images/ do not both have: {str(unmatched[:5])[1:-1]}")
+        names = ", ".join(map(repr, unmatched[:5]))
+        raise UsageError(f"{path} and images/ do not both have: {names}")
     return points
