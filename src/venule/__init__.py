@@ -1,5 +1,6 @@
 """Colour fundus photographs to quality grades, arteries and veins, and biomarkers."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
     from venule.analysis import Analysis, analyze
     from venule.biomarkers import measure
     from venule.cohort import analyze_folder, read_results
+
+# ONNX Runtime reads this as it loads. Otherwise it stores a device id and uploads usage events.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
 __all__ = ["Analysis", "analyze", "analyze_folder", "measure", "read_results"]

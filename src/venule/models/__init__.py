@@ -41,6 +41,8 @@ class Model:
     def session(self) -> Any:
         import onnxruntime
 
+        # For Windows' own tracing, and for a program that loaded ONNX Runtime before venule.
+        onnxruntime.disable_telemetry_events()
         providers = ["CPUExecutionProvider"]
         if self.device == "cuda":
             providers.insert(0, "CUDAExecutionProvider")
