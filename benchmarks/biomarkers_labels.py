@@ -14,7 +14,7 @@ from scipy.interpolate import CubicSpline
 from scipy.stats import spearmanr
 
 from venule import measure
-from venule.anatomy.centrelines import distances_along
+from venule.tracing.centrelines import distances_along
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from drawing import alone

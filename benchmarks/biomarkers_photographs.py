@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 
 import venule
+from venule.datasets.folders import list_images, match_masks, read_mask
 from venule.io.images import read_rgb
-from venule.io.labelled import list_images, match_masks, read_mask
 
 AGREEMENT = {
     "avr": "0.04, for 90 %",

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 import venule
+from venule.datasets.folders import list_images
 from venule.io.images import read_rgb
-from venule.io.labelled import list_images
 
 NAMES = ("crae_dd", "crve_dd", "avr")
 

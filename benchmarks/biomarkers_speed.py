@@ -24,9 +24,9 @@ SIDE_PX, LARGE_SIDE_PX = 1024, 3464  # the second makes 12 megapixels
 def write_case(data, folder, side_px):
     """A manual label of HRF, cropped to its field, with the landmarks that venule finds."""
     from venule.anatomy.landmarks import find_landmarks
+    from venule.datasets.folders import list_images
     from venule.field import crop_to_field
     from venule.io.images import read_rgb
-    from venule.io.labelled import list_images
     from venule.labels import labels_from_colours
     from venule.models import load_model
 

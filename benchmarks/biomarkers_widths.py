@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 
 import venule
-from venule.anatomy.trees import KINDS
+from venule.datasets.folders import list_images, match_masks
 from venule.io.images import read_rgb
-from venule.io.labelled import list_images, match_masks
+from venule.tracing.trees import KINDS
 
 FOLDERS = ("drive/train", "hrf/train", "gave/train", "les/test")
 PHOTOGRAPHS = 6  # of each, evenly spread

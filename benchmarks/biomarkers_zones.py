@@ -16,9 +16,9 @@ from venule.biomarkers.equivalents import VESSELS, equivalents, knudtson
 from venule.biomarkers.eye import Blank
 from venule.biomarkers.measurements import make_eye
 from venule.biomarkers.trunks import find_trunks
+from venule.datasets.folders import list_images, match_masks
 from venule.field import crop_to_field
 from venule.io.images import read_rgb
-from venule.io.labelled import list_images, match_masks
 from venule.models import load_model
 
 # The side that is cut off, as degrees from nasal, and the edge's distance in disc radii.

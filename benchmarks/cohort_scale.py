@@ -20,8 +20,8 @@ import cv2
 import numpy as np
 import tifffile
 
-from venule.cohort.job import Job, output_paths
-from venule.cohort.store import stamp, writing
+from venule.cohort.execution.job import Job, output_paths
+from venule.cohort.results.store import stamp, writing
 from venule.io.images import read_rgb
 
 # The command, and then its own and its workers' use of memory and CPU.

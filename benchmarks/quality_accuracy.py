@@ -6,8 +6,8 @@ python benchmarks/quality_accuracy.py DATA
 import sys
 from pathlib import Path
 
-from venule.evaluation.quality import make_calls, score_calls
-from venule.evaluation.quality_labels import read_gradable, read_grades
+from venule.datasets.grades import read_gradable, read_grades
+from venule.evaluation.quality.scoring import make_calls, score_calls
 from venule.models import load_model
 
 GRADABLE = ("av/drive", "av/hrf", "av/les", "landmarks/drishti", "landmarks/idrid")

@@ -14,8 +14,8 @@ import numpy as np
 from matplotlib import cbook
 from sklearn.datasets import load_sample_images
 
+from venule.datasets.grades import read_gradable, read_grades
 from venule.errors import PhotographError
-from venule.evaluation.quality_labels import read_gradable, read_grades
 from venule.field import crop_to_field, find_field
 from venule.geometry import resize
 from venule.io.images import check_colour, read_rgb

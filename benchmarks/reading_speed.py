@@ -13,7 +13,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from venule.cohort.worker import ONE_THREAD
+from venule.cohort.execution.worker import ONE_THREAD
 
 TOOLS = {
     "venule": """

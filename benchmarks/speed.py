@@ -28,7 +28,7 @@ import venule
 from venule.analysis import Analysis, Settings, remeasure
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.vessels import segment
-from venule.cohort.worker import KEEP_MEMORY, ONE_THREAD
+from venule.cohort.execution.worker import KEEP_MEMORY, ONE_THREAD
 from venule.field import crop_to_field
 from venule.io.images import read_photograph
 from venule.labels import encode_mask
@@ -105,7 +105,7 @@ def training_step_seconds(data):
     """One step of each stage of the default recipe, on one thread."""
     import torch
 
-    from venule.training import av
+    from venule.training.av import recipes as av
     from venule.training.loop import Run
 
     parts = av.load_examples([data / "av/drive/train"], av.PREPARATION, lambda _: None)

@@ -10,9 +10,9 @@ from pathlib import Path
 from venule.evaluation.av import score_model
 from venule.evaluation.intervals import pooled
 from venule.models import CARD_FILE, load_model
-from venule.training.av import train_paper
+from venule.training.av.recipes import train_paper
+from venule.training.av.topology import Topology
 from venule.training.loop import Run
-from venule.training.topology import Topology
 
 # Name, discriminator, triplet loss, and the paper's accuracy on drive under the rule "all".
 ROWS = (

@@ -8,8 +8,8 @@ import pytest
 from drawing import BLUE, GREEN, RED, WHITE, alone, arc, draw, fork, line, sine, star
 
 from venule import measure
-from venule.anatomy.centrelines import smoothed
-from venule.anatomy.skeleton import thin
+from venule.tracing.centrelines import smoothed
+from venule.tracing.skeleton import thin
 
 DISC = (60, 100, 60)
 VESSEL = (line(60 + 100j, 560 + 160j), 8, RED)

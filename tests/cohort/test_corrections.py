@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from venule.cohort.manifest import DISC
+from venule.cohort.inputs.manifest import DISC
 
 
 @pytest.fixture

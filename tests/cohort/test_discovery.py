@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from venule.cohort.discovery import discover
+from venule.cohort.inputs.discovery import discover
 from venule.errors import UsageError
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from venule.analysis import COLUMNS
-from venule.cohort.manifest import read_manifest
+from venule.cohort.inputs.manifest import read_manifest
 from venule.errors import UsageError
 
 NAMES = ("a/eye.jpg", "b/eye.jpg", "b/Zoe\u0308.PNG", "007.tif")

@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
-from venule.cohort import pool
-from venule.cohort.pool import Pool, Workers, granted_cpus
-from venule.cohort.worker import WorkerLostError
+from venule.cohort.execution import pool
+from venule.cohort.execution.pool import Pool, Workers, granted_cpus
+from venule.cohort.execution.worker import WorkerLostError
 
 CRASH = "__import__('os')._exit(3)"
 

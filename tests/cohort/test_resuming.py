@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from venule.cohort import run
-from venule.cohort.store import Store, writing
+from venule.cohort.execution import run
+from venule.cohort.results.store import Store, writing
 from venule.models import BUNDLED
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")

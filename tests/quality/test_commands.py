@@ -8,14 +8,14 @@ import pytest
 from typer.testing import CliRunner
 
 from venule.cli import app
+from venule.datasets.grades import read_grades
 from venule.errors import UsageError
-from venule.evaluation.quality_labels import read_grades
-from venule.evaluation.quality_metrics import binary_metrics, calibration_error
+from venule.evaluation.quality.metrics import binary_metrics, calibration_error
 from venule.geometry import resize
 from venule.io.tables import read_table
 from venule.models import load_model
-from venule.training import quality_paper
-from venule.training.quality_paper import Sample
+from venule.training.quality import paper as quality_paper
+from venule.training.quality.paper import Sample
 
 COUNT = 28
 

@@ -12,13 +12,13 @@ from venule.evaluation.av import score_model
 from venule.geometry import Circle
 from venule.models import load_model
 from venule.training import loop
-from venule.training.av import train_paper, train_refined
-from venule.training.av_data import _doubt_false_crossings, _widened
-from venule.training.av_refiner import Refined
+from venule.training.av.examples import _doubt_false_crossings, _widened
+from venule.training.av.recipes import train_paper, train_refined
+from venule.training.av.refiner import Refined
+from venule.training.av.topology import Topology
 from venule.training.export import load_weights
-from venule.training.landmarks import train_landmarks
+from venule.training.landmarks.recipe import train_landmarks
 from venule.training.loop import Run, Task, descend, fit, muon
-from venule.training.topology import Topology
 
 PLAIN = Topology("none", triplet=False)
 

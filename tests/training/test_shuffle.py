@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from venule.training.shuffle import shuffled
+from venule.training.av.shuffle import shuffled
 
 
 def cover_of_lines(rng):

@@ -4,8 +4,8 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from venule.errors import UsageError
-from venule.training.av_paper import PaperTask, pixel_loss
-from venule.training.topology import Features, Topology, TopologyLosses, triplet_loss
+from venule.training.av.paper import PaperTask, pixel_loss
+from venule.training.av.topology import Features, Topology, TopologyLosses, triplet_loss
 
 
 def batch():

@@ -1,1 +1,1 @@
-"""What is in the retina: vessels, landmarks and vessel trees."""
+"""What the networks find in a photograph: the vessels and the landmarks."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from venule.anatomy.junctions import typical_width
-from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import HALVES, NO_DISC, Blank, Eye, Value, Values, column
+from venule.tracing.junctions import typical_width
+from venule.tracing.trees import Tree
 
 ARCADE_RINGS = np.linspace(2.5, 4, 7)  # disc radii
 

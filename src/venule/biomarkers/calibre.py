@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import HALVES, ZONES, Eye, Value, Values, too_few
+from venule.tracing.trees import Tree
 
 
 def calibres(eye: Eye, tree: Tree) -> Values:

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from venule.anatomy.skeleton import solid, thin
-from venule.anatomy.trees import KINDS
 from venule.biomarkers.eye import HALVES, NO_FIELD, ZONES, Blank, Eye, Values, column, too_few
+from venule.tracing.skeleton import solid, thin
+from venule.tracing.trees import KINDS
 
 CELLS_PER_RADIUS = 16
 BOX_CELLS = np.array([4, 6, 8, 11, 16, 23, 32])  # a quarter of a disc radius to two

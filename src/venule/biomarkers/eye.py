@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from venule.anatomy.canvas import Canvas
-from venule.anatomy.trees import Tree
-from venule.anatomy.vasculature import Trees
 from venule.anatomy.vessels import Vessels
 from venule.geometry import Circle, Point
+from venule.tracing.canvas import Canvas
+from venule.tracing.trees import Tree
+from venule.tracing.vasculature import Trees
 
 ZONES = {"zone_b": (2, 3), "zone_c": (2, 5)}  # disc radii from the disc's centre
 HALVES = ("upper", "lower")

@@ -8,8 +8,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from venule.anatomy.canvas import make_canvas
-from venule.anatomy.vasculature import Trees, point_json, trace_trees
 from venule.anatomy.vessels import Vessels
 from venule.biomarkers import inputs
 from venule.biomarkers.branching import branching
@@ -25,6 +23,8 @@ from venule.biomarkers.trunks import Trunk, find_trunks
 from venule.errors import UsageError
 from venule.field import Field
 from venule.geometry import Point
+from venule.tracing.canvas import make_canvas
+from venule.tracing.vasculature import Trees, point_json, trace_trees
 
 RADII_PER_FIELD = 14  # across a 45° field: the method's unit of length when there is no disc
 

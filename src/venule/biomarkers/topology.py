@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import NO_DISC, Eye, Values, too_few
+from venule.tracing.trees import Tree
 
 
 def barcode(eye: Eye, tree: Tree) -> np.ndarray:

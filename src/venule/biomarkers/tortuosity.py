@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from venule.anatomy.centrelines import distances_along, resampled, smoothed
-from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import HALVES, NO_DISC, Eye, Value, Values, column, too_few
+from venule.tracing.centrelines import distances_along, resampled, smoothed
+from venule.tracing.trees import Tree
 
 SHORTEST = 0.5  # disc radii: a shorter vessel says nothing of its shape
 LOCAL = 2  # disc radii

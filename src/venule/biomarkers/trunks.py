@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from venule.anatomy.junctions import typical_width
-from venule.anatomy.trees import Tree
 from venule.biomarkers.eye import ZONES, Eye
+from venule.tracing.junctions import typical_width
+from venule.tracing.trees import Tree
 
 SHORTEST_TRUNK = 0.75  # disc radii; a trunk that forks sooner is measured from before the zone
 LEAST_SPAN = 0.6  # disc radii outwards, in zone B: a shorter piece does not cross it

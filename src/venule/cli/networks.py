@@ -93,8 +93,8 @@ def av(
         learning_rate = learning_rate or FINE_TUNING_RATE
     steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 12_000)
     with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
-        from venule.training.av import STAGES, train_paper, train_refined
-        from venule.training.topology import Topology
+        from venule.training.av.recipes import STAGES, train_paper, train_refined
+        from venule.training.av.topology import Topology
 
         topology = Topology(
             str(discriminator or ("ranking" if paper else "none")),
@@ -128,7 +128,7 @@ def landmarks(
         learning_rate = learning_rate or FINE_TUNING_RATE
     steps = steps or (FINE_TUNING_STEPS if start else 5_000)
     with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
-        from venule.training.landmarks import train_landmarks
+        from venule.training.landmarks.recipe import train_landmarks
 
         scores = train_landmarks(folders, run, _starting_model("landmarks", start))
     announce(out, scores)

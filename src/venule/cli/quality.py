@@ -15,7 +15,7 @@ from venule.cli.networks import Seed, announce, training_run
 from venule.errors import UsageError
 
 if TYPE_CHECKING:
-    from venule.evaluation.quality_labels import Graded, Track
+    from venule.datasets.grades import Graded, Track
 
 GATE_STEPS = 3000
 RATES = ("precision", "recall", "f1")
@@ -55,11 +55,11 @@ def train_quality(
         with training_run(
             out, steps or GATE_STEPS, seed, device.value, None, keep_last=True
         ) as run:
-            from venule.training.quality_gate import train_gate
+            from venule.training.quality.gate import train_gate
 
             scores = train_gate(graded, run)
         return announce(out, scores)
-    from venule.training.quality_paper import train_paper
+    from venule.training.quality.paper import train_paper
 
     with _tracking() as track:
         study = train_paper(graded, out, seed, shlex.join(["venule", *sys.argv[1:]]), track)
@@ -93,7 +93,12 @@ def evaluate_quality(
     device: Device = Device.CPU,
 ) -> None:
     """Score a quality model against graded photographs."""
-    from venule.evaluation.quality import check_out, make_calls, score_calls, write_evaluation
+    from venule.evaluation.quality.scoring import (
+        check_out,
+        make_calls,
+        score_calls,
+        write_evaluation,
+    )
     from venule.models import load_model
 
     graded, gate = (
@@ -116,7 +121,7 @@ def evaluate_quality(
 
 
 def _read(folders: list[Path], labels: Path | None, gradable: list[Path] | None) -> list["Graded"]:
-    from venule.evaluation.quality_labels import read_gradable, read_grades
+    from venule.datasets.grades import read_gradable, read_grades
 
     if not (folders or gradable):
         raise UsageError("give a folder of graded photographs, or --gradable")

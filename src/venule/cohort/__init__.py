@@ -8,9 +8,9 @@ from venule.cohort.commands import (
     rebuild,
     recompute,
 )
-from venule.cohort.pool import Workers
-from venule.cohort.store import RunStoppedError, is_result_folder
-from venule.cohort.tables import Summary
+from venule.cohort.execution.pool import Workers
+from venule.cohort.results.store import RunStoppedError, is_result_folder
+from venule.cohort.results.tables import Summary
 
 __all__ = [
     "RunStoppedError",

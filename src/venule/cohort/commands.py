@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Any
 import venule
 from venule.analysis import Settings
 from venule.biomarkers import check_scale
-from venule.cohort.discovery import discover
-from venule.cohort.job import Job
-from venule.cohort.manifest import Manifest, read_manifest
-from venule.cohort.pool import Pool, Workers
-from venule.cohort.record import make_record
-from venule.cohort.review import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
-from venule.cohort.run import Progress, Run, execute, plan
-from venule.cohort.scale import check_one_scale
-from venule.cohort.store import Input, Store, reading, writing
-from venule.cohort.tables import Results, Summary, describe, publish
+from venule.cohort.execution.job import Job
+from venule.cohort.execution.pool import Pool, Workers
+from venule.cohort.execution.run import Progress, Run, execute, plan
+from venule.cohort.execution.scale import check_one_scale
+from venule.cohort.inputs.discovery import discover
+from venule.cohort.inputs.manifest import Manifest, read_manifest
+from venule.cohort.inputs.sheets import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
+from venule.cohort.results.record import make_record
+from venule.cohort.results.store import Input, Store, reading, writing
+from venule.cohort.results.tables import Results, Summary, describe, publish
 from venule.columns import Column
+from venule.datasets.folders import match_masks
 from venule.errors import UsageError
-from venule.io.labelled import match_masks
 
 if TYPE_CHECKING:
     import pandas

@@ -8,9 +8,9 @@ from skimage.morphology import skeletonize
 
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.vessels import decide, segment
+from venule.datasets.folders import list_images, match_masks, read_labelled, read_mask, read_retina
 from venule.evaluation.connectivity import betti_numbers, path_counts
 from venule.evaluation.intervals import Ratios, dice
-from venule.io.labelled import list_images, match_masks, read_labelled, read_mask, read_retina
 from venule.labels import ARTERY, BACKGROUND, UNKNOWN, VEIN, labels_from_colours
 from venule.models import Model, load_model
 

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from venule.anatomy.landmarks import Landmarks, find_landmarks
+from venule.datasets.folders import read_mask, read_retina
+from venule.datasets.landmarks import read_landmark_labels
 from venule.evaluation.intervals import Ratios, dice
 from venule.geometry import Point
-from venule.io.labelled import read_mask, read_retina
-from venule.io.landmark_labels import read_landmark_labels
 from venule.models import Model
 
 

@@ -1,0 +1,1 @@
+"""Deciding what is left to do, and doing it in parallel."""

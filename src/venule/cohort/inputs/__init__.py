@@ -1,0 +1,1 @@
+"""What a user gives: files, a manifest, corrections and verdicts."""

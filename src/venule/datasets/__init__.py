@@ -1,0 +1,1 @@
+"""Folders of labelled photographs, for training and scoring."""

@@ -1,0 +1,1 @@
+"""From a label image to the arterial and the venous tree."""

@@ -1,0 +1,109 @@
+"""The arterial and the venous tree, as graphs of centrelines rooted at the disc."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from venule.errors import UsageError
+from venule.geometry import Circle
+from venule.tracing import graph
+from venule.tracing.canvas import Canvas
+from venule.tracing.centrelines import distances_along, trace_centrelines
+from venule.tracing.cleaning import cleaned
+from venule.tracing.skeleton import solid, thin
+
+KINDS = ("artery", "vein")
+MOST_PATHS = 20_000  # a retina has some hundreds; bridging takes their square
+CLEARANCE = 2  # inscribed radii around a junction, within which no width is taken
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """A vessel from one junction or end to the next, away from the disc, in the photograph's px."""
+
+    points: np.ndarray  # complex: x + iy
+    widths_px: np.ndarray
+    clear: np.ndarray  # false at junctions, crossings and bridges, where widths are interpolated
+    parent: int | None  # an index into the tree's segments
+    closes_loop: bool
+
+    @property
+    def xy(self) -> np.ndarray:
+        return np.column_stack([self.points.real, self.points.imag])
+
+    @cached_property
+    def along_px(self) -> np.ndarray:
+        return distances_along(self.points)
+
+    @property
+    def length_px(self) -> float:
+        return float(self.along_px[-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    kind: str
+    segments: tuple[Segment, ...]  # parents before their children
+    components: int  # all that reach the disc count as one
+    skeleton: np.ndarray  # the mask's thinned pixels before any cleaning, as complex points
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _ in self.segments]
+        for index, segment in enumerate(self.segments):
+            if segment.parent is not None:
+                found[segment.parent].append(index)
+        return found
+
+
+def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float) -> Tree:
+    """Trace one kind of vessel outside the disc. `radius_px` sets every length of the method."""
+    radius = radius_px / canvas.pixel_px
+    coverage = canvas.layers[kind]
+    mask = solid(coverage, radius)
+    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
+    ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)
+    skeleton = thin(mask)
+    paths = skeleton.paths(centre or 0j, radius if disc else 0)
+    if len(paths) > MOST_PATHS:
+        raise UsageError(f"the {kind} labels look like noise: they have over {MOST_PATHS} branches")
+    paths, knots = cleaned(paths, ground)
+    pixels = canvas.to_photo(skeleton.pixels)
+    if not paths:
+        return Tree(kind, (), 0, pixels)
+    branches = graph.rooted(paths, ground)
+    lines = trace_centrelines(
+        [np.array(branch.path) for branch in branches],
+        coverage,
+        depth,
+        _crowded(canvas, paths, knots, ground),
+        radius,
+    )
+    segments = tuple(
+        Segment(
+            canvas.to_photo(line.points),
+            line.widths_px * canvas.pixel_px,
+            line.clear,
+            branch.parent,
+            branch.closes_loop,
+        )
+        for branch, line in zip(branches, lines, strict=True)
+    )
+    return Tree(kind, segments, len(set(graph.pieces(paths, ground))), pixels)
+
+
+def _crowded(
+    canvas: Canvas, paths: list[list[complex]], knots: list[complex], ground: graph.Ground
+) -> np.ndarray:
+    """Where a vessel's outline is not its own: crossings, junctions, tips, the field's edge."""
+    edge = cv2.threshold(canvas.layers["view"], 0, 1, cv2.THRESH_BINARY_INV)[1]
+    crowded = cv2.dilate(canvas.layers["crossing"] | edge, np.ones((3, 3), np.uint8))
+    tips = [node for node, at in graph.arms(paths).items() if len(at) == 1]
+    for nodes, clearance in ((knots, CLEARANCE), (tips, 1)):
+        for node in nodes:
+            reach_px = round(clearance * ground.depth_at(node))
+            cv2.circle(crowded, (round(node.real), round(node.imag)), reach_px, 1, cv2.FILLED)
+    return crowded

@@ -1,0 +1,103 @@
+"""TR-GAN as published: a U-Net on ResNet-18, trained on patches against the topology losses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import timm
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, interpolate
+
+from venule.anatomy.vessels import PATCH_PX
+from venule.training.av.examples import Example, validation_scores
+from venule.training.av.shuffle import PAPER_WINDOW_SHARE
+from venule.training.av.topology import (
+    PAPER_BETAS,
+    PAPER_RATE,
+    Topology,
+    TopologyLosses,
+    known_pixels,
+    targets,
+)
+from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision
+from venule.training.pretrained import imagenet_scaled, pretrained
+from venule.training.unet import convolution
+
+BATCH = 4
+ENCODER = "resnet18.tv_in1k"
+HALVING_STEPS = 7000
+CLASS_WEIGHTS = (0.3, 0.3, 0.4)  # artery, vein, vessel
+
+
+class Generator(nn.Module):
+    """RGB from -1 to 1, to the probabilities of artery, vein and vessel."""
+
+    def __init__(self, *, imagenet: bool) -> None:
+        super().__init__()
+        build = pretrained if imagenet else timm.create_model
+        self.encoder = build(ENCODER, features_only=True)
+        inputs, widths = (512 + 256, 256 + 128, 128 + 64, 64 + 64, 32 + 3), (256, 128, 64, 32, 16)
+        self.decoder = nn.ModuleList(
+            nn.Sequential(convolution(wide, width), nn.ReLU(), convolution(width, width), nn.ReLU())
+            for wide, width in zip(inputs, widths, strict=True)
+        )
+        self.head = nn.Conv2d(widths[-1], 3, 1)
+        nn.init.constant_(self.head.bias, -2.5)  # type: ignore[arg-type]  # vessels are rare
+
+    def logits(self, images: Tensor) -> Tensor:
+        skips = [images, *self.encoder(imagenet_scaled((images + 1) / 2))]
+        x = skips.pop()
+        for block in self.decoder:
+            x = block(torch.cat([interpolate(x, scale_factor=2.0), skips.pop().to(x)], dim=1))
+        return self.head(x).float()
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.logits(images).sigmoid()
+
+
+def pixel_loss(logits: Tensor, cover: Tensor) -> Tensor:
+    """Equation 7, with both halves of the cross-entropy."""
+    losses = binary_cross_entropy_with_logits(
+        logits, targets(cover), known_pixels(cover), reduction="none"
+    )
+    return losses.mean(dim=(0, 2, 3)) @ logits.new_tensor(CLASS_WEIGHTS)
+
+
+class PaperTask(Task):
+    name = "generator"
+    network: Generator
+
+    def __init__(
+        self,
+        network: Generator,
+        training: Sequence[Example],
+        held: Sequence[Example],
+        run: Run,
+        topology: Topology,
+    ) -> None:
+        super().__init__()
+        self.network, self.examples, self.held, self.device = network, training, held, run.device
+        least, most = (share * len(training[0].cover) for share in PAPER_WINDOW_SHARE)
+        self.topology = TopologyLosses(topology, (least, most))
+        adam = torch.optim.Adam(network.parameters(), run.learning_rate or PAPER_RATE, PAPER_BETAS)
+        self.optimisers = [adam, *self.topology.optimisers]
+
+    def rate_factor(self, step: int, steps: int) -> float:
+        return 0.5 ** (step // HALVING_STEPS)
+
+    def step(self, rng: np.random.Generator) -> Scores:
+        patches = zip(*(self._patch(rng) for _ in range(BATCH)), strict=True)
+        images, cover = (as_batch(each, self.device) for each in patches)
+        with mixed_precision(self.device):
+            logits = self.network.logits(images)
+        losses, own = self.topology(rng, images, cover, logits.sigmoid())
+        return descend(self.optimisers[0], {"pixel": pixel_loss(logits, cover), **losses}) | own
+
+    def validate(self) -> Scores:
+        return validation_scores(self.held, self.network, self.device)
+
+    def _patch(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+        example = self.examples[int(rng.integers(len(self.examples)))]
+        y, x = rng.integers(len(example.cover) - PATCH_PX + 1, size=2)
+        patch = np.s_[y : y + PATCH_PX, x : x + PATCH_PX]
+        return example.image[patch], example.cover[patch]

@@ -1,0 +1,148 @@
+"""The second stage: a recurrent refiner that makes each branch agree with its tree.
+
+It sees no photograph, only where the vessels run and what has been said of them so far.
+"""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import interpolate
+
+from venule.anatomy.vessels import PATCH_PX, SIDE_MULTIPLE_PX
+from venule.geometry import FLIPS
+from venule.training.augment import smooth_noise
+from venule.training.av.examples import Example, random_patch, validation_scores
+from venule.training.av.segmenter import Segmenter, kind_loss, probabilities
+from venule.training.av.shuffle import shuffled
+from venule.training.av.topology import Topology, TopologyLosses
+from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision, muon
+from venule.training.unet import UNet
+
+PASSES = 4
+WIDE_PATCH_PX = 512
+SHUFFLED_SHARE = 0.15
+SHUFFLE_WINDOW_PX = (12, 96)
+
+
+class Refiner(nn.Module):
+    """One pass, from the segmenter's evidence and the present artery/vein logit to a better one."""
+
+    def __init__(self, widths: Sequence[int] = (32, 48, 64, 96), stride: int = 4) -> None:
+        super().__init__()
+        self.unet = UNet(4, 1, widths, stride)
+        for weights in self.unet.head.parameters():
+            nn.init.zeros_(weights)
+
+    def forward(self, evidence: Tensor, kind: Tensor) -> Tensor:
+        vessel, first, crossing = evidence.split(1, dim=1)
+        opinions = [(first / 2).tanh(), (kind / 2).tanh(), crossing, torch.ones_like(kind)]
+        # The root lifts faint vessels, which are often the only link between two branches.
+        seen = torch.cat(opinions, dim=1) * vessel.sqrt()
+        return kind / 2 + self.unet(seen.contiguous(memory_format=torch.channels_last))
+
+
+class Refined(nn.Module):
+    """The whole network: local contrast to the probabilities of artery, vein and vessel."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.segmenter, self.refiner = Segmenter(), Refiner()
+
+    def forward(self, images: Tensor) -> Tensor:
+        vessel, kind, crossing = self.segmenter.evidence(images).split(1, dim=1)
+        kind = (kind + self._second_opinion(images)) / 2
+        evidence = torch.cat([vessel, kind, crossing], dim=1)
+        for count in range(PASSES):
+            # Each pass sees another mirror image, so that its slips are not the last one's.
+            if axes := FLIPS[count % len(FLIPS)]:
+                kind = self.refiner(evidence.flip(axes), kind.flip(axes)).flip(axes)
+            else:
+                kind = self.refiner(evidence, kind)
+        return probabilities(evidence, kind)
+
+    def _second_opinion(self, images: Tensor) -> Tensor:
+        """The kind in a mirror image at about three quarters of the size, which errs elsewhere."""
+        size = images.shape[2:]
+        smaller = [side // SIDE_MULTIPLE_PX * 3 // 4 * SIDE_MULTIPLE_PX for side in size]
+        kind = self.segmenter(interpolate(images.flip(-1), smaller, mode="bilinear"))[:, 1:2]
+        return interpolate(kind, size, mode="bilinear").flip(-1)
+
+
+class RefinerTask(Task):
+    """A batch is a queue of patches, each one pass further on. A step draws one and retires one."""
+
+    name = "refiner"
+    images: Tensor
+    cover: Tensor
+    evidence: Tensor
+    kind: Tensor
+
+    def __init__(
+        self,
+        refined: Refined,
+        training: Sequence[Example],
+        held: Sequence[Example],
+        run: Run,
+        topology: Topology,
+    ) -> None:
+        super().__init__()
+        self.network, self.refined = refined.refiner, refined
+        self.examples, self.held, self.device = training, held, run.device
+        self.topology = TopologyLosses(topology, SHUFFLE_WINDOW_PX)
+        optimiser = muon(self.network.parameters(), run.learning_rate)
+        self.optimisers = [optimiser, *self.topology.optimisers]
+        for name, channels in (("images", 3), ("cover", 4), ("evidence", 3), ("kind", 1)):
+            shape = (PASSES, channels, WIDE_PATCH_PX, WIDE_PATCH_PX)
+            dtype = torch.uint8 if name == "cover" else torch.float32
+            self.register_buffer(name, torch.zeros(shape, dtype=dtype))
+        self.register_buffer("drawn", torch.tensor(0))
+
+    def step(self, rng: np.random.Generator) -> Scores:
+        self._draw(rng)
+        with mixed_precision(self.device):
+            kind = self.network(self.evidence, self.kind)
+        losses, own = {"kind": kind_loss(kind, self.cover / 255)}, {}
+        if self.topology.wanted:
+            margin = (WIDE_PATCH_PX - PATCH_PX) // 2
+            middle = np.s_[..., margin:-margin, margin:-margin]
+            generated = probabilities(self.evidence[middle], kind[middle])
+            more, own = self.topology(rng, self.images[middle], self.cover[middle], generated)
+            losses |= more
+        scores = descend(self.optimisers[0], losses)
+        self.kind = kind.detach()
+        return scores | own
+
+    def validate(self) -> Scores:
+        return validation_scores(self.held, self.refined, self.device)
+
+    @torch.no_grad()
+    def _draw(self, rng: np.random.Generator) -> None:
+        ((image, cover),) = random_patch(rng, self.examples, WIDE_PATCH_PX)
+        images = as_batch([image], self.device)
+        if rng.random() < SHUFFLED_SHARE:
+            evidence = as_batch([_shuffled_evidence(rng, cover)], self.device)
+        else:
+            with mixed_precision(self.device):
+                evidence = self.refined.segmenter.eval().evidence(images)
+        # The segmenter knows its training photographs, and errs more on any others.
+        gain, error = (smooth_noise(rng, cover.shape, rng.uniform(24, 96)) for _ in range(2))
+        gain = np.exp(0.3 * gain) * np.float32(rng.uniform(0.6, 1.1))
+        error = error * np.float32(rng.uniform(0, 2.2))
+        evidence[:, 1:2] *= as_batch([gain], self.device)
+        evidence[:, 1:2] += as_batch([error], self.device)
+        drawn = self.get_buffer("drawn").add_(1)
+        slot = int(drawn) % PASSES
+        self.images[slot], self.cover[slot] = images[0], as_batch([cover], self.device)[0]
+        self.evidence[slot], self.kind[slot] = evidence[0], evidence[0, 1:2]
+
+
+def _shuffled_evidence(rng: np.random.Generator, cover: np.ndarray) -> np.ndarray:
+    """What a segmenter might have said, had it seen the paper's shuffled mask."""
+    soft = cv2.GaussianBlur(shuffled(rng, cover, SHUFFLE_WINDOW_PX) / np.float32(255), (0, 0), 0.8)
+    artery, vein, crossing, unknown = cv2.split(soft)
+    vessel = artery + vein + crossing + unknown
+    kind = np.float32(rng.uniform(1, 3)) * (artery - vein) / (vessel + 1e-3)
+    return cv2.merge([vessel.clip(max=1), kind, crossing / (vessel + 1e-3)])

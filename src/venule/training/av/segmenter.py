@@ -1,0 +1,91 @@
+"""The first stage: a small U-Net that finds vessels and judges each from its own look."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+from torch.nn.functional import max_pool2d, softplus
+
+from venule.anatomy.vessels import PATCH_PX
+from venule.training.av.examples import Example, random_patch, validation_scores
+from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision, muon
+from venule.training.unet import UNet
+
+TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
+THIN_PX, THIN_WEIGHT = 5, 1.5  # thinner vessels count for more, or faint ones fall short of 0.5
+
+
+class Segmenter(UNet):
+    """Local contrast to three logits: vessel, kind (artery against vein), and crossing."""
+
+    def __init__(self) -> None:
+        super().__init__(3, 3, (32, 48, 64, 96, 128), stride=2)
+
+    def evidence(self, images: Tensor) -> Tensor:
+        """The probability of vessel, the logit of kind, and the probability of crossing."""
+        vessel, kind, crossing = self(images).split(1, dim=1)
+        return torch.cat([vessel.sigmoid(), kind, crossing.sigmoid()], dim=1)
+
+
+def probabilities(evidence: Tensor, kind: Tensor | None = None) -> Tensor:
+    """Artery, vein and vessel. A refined `kind` takes the place of the evidence's own."""
+    vessel, first, crossing = evidence.split(1, dim=1)
+    artery = (1 - crossing) * (first if kind is None else kind).sigmoid()
+    return torch.cat([vessel * (artery + crossing), vessel * (1 - artery), vessel], dim=1)
+
+
+def kind_loss(kind: Tensor, cover: Tensor) -> Tensor:
+    """Cross-entropy of artery against vein, on every pixel labelled one or the other."""
+    artery, weight = cover[:, :1], cover[:, :1] + cover[:, 1:2]
+    return (weight * softplus(kind) - artery * kind).sum() / (weight.sum() + 1)
+
+
+def _dice_loss(a: Tensor, b: Tensor) -> Tensor:
+    """With squares in the denominator, so that it is zero also where pixels are partly vessel."""
+    return (a - b).square().sum() / (a.square().sum() + b.square().sum() + 1)
+
+
+def _thin_part(mask: Tensor) -> Tensor:
+    """What an opening removes. The edges of wide vessels are not in it, so calibres stay."""
+    core = -max_pool2d(-mask, THIN_PX, 1, THIN_PX // 2)
+    return mask - max_pool2d(core, THIN_PX, 1, THIN_PX // 2)
+
+
+class SegmenterTask(Task):
+    name = "segmenter"
+    network: Segmenter
+
+    def __init__(
+        self, network: Segmenter, training: Sequence[Example], held: Sequence[Example], run: Run
+    ) -> None:
+        super().__init__()
+        self.network, self.examples, self.held, self.device = network, training, held, run.device
+        self.optimisers = [muon(network.parameters(), run.learning_rate)]
+
+    def step(self, rng: np.random.Generator) -> Scores:
+        patches = [
+            patch for takes in TAKES for patch in random_patch(rng, self.examples, PATCH_PX, takes)
+        ]
+        images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
+        with mixed_precision(self.device):
+            vessel, kind, crossing = self.network(images).contiguous().split(1, dim=1)
+        cover = cover.contiguous() / 255
+        true, found = cover.sum(1, keepdim=True).clamp(max=1), vessel.sigmoid()
+        known = cover[:, :3].sum(1, keepdim=True) + 1e-6
+        crossed = cross_entropy(crossing, cover[:, 2:3] / known, known, reduction="sum")
+        losses = {
+            "vessel": 2 * cross_entropy(vessel, true, 1 + THIN_WEIGHT * _thin_part(true))
+            + _dice_loss(true, found),
+            # Labelled sets differ in how wide they paint. Compression must not choose among them.
+            "steadiness": _dice_loss(found[0], found[1]),
+            "kind": kind_loss(kind, cover),
+            "crossing": 0.5 * crossed / (known.sum() + 1),
+        }
+        return descend(self.optimisers[0], losses)
+
+    def validate(self) -> Scores:
+        return validation_scores(
+            self.held, lambda images: probabilities(self.network.evidence(images)), self.device
+        )

@@ -1,0 +1,147 @@
+"""TR-GAN's two topology losses: the ranking discriminator and the triplet loss."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+
+from venule.training.av.shuffle import shuffled
+from venule.training.loop import Scores, as_batch, descend, mixed_precision
+from venule.training.pretrained import imagenet_scaled, pretrained
+
+ADVERSARIAL_WEIGHT, TRIPLET_WEIGHT, TRIPLET_MARGIN = 0.2, 0.1, 1.0
+PAPER_RATE, PAPER_BETAS = 2e-4, (0.5, 0.999)
+VGG_CONVOLUTIONS = (2, 4, 6, 8)
+# What each kind of discriminator should say of the true, the generated and the shuffled mask.
+ORDINAL_LABELS = {"ordinary": ((1,), (0,)), "ranking": ((1, 1), (1, 0), (0, 0))}
+
+
+@dataclass(frozen=True)
+class Topology:
+    """Which of the losses to use. The paper's table 1 has five of the combinations."""
+
+    discriminator: str = "ranking"  # or "ordinary", or "none"
+    triplet: bool = True
+    feature_network: str = "vgg19.tv_in1k"
+
+
+class Discriminator(nn.Sequential):
+    """A PatchGAN of six convolutions, conditioned on the photograph."""
+
+    def __init__(self, logits: int) -> None:
+        layers: list[nn.Module] = []
+        for inputs, outputs in pairwise((6, 32, 64, 128, 256, 512)):
+            layers += [
+                nn.Conv2d(inputs, outputs, 4, stride=2, padding=1),
+                nn.InstanceNorm2d(outputs),
+                nn.LeakyReLU(0.2),
+            ]
+        super().__init__(*layers, nn.Conv2d(512, logits, 3, padding=1))
+
+
+class Features(nn.Module):
+    """Four frozen layers of a pretrained network: the paper's of a VGG, else the first stages."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.taps: list[int] = []
+        if name.startswith("vgg"):
+            layers = pretrained(name).get_submodule("features")
+            relus = [at for at, layer in enumerate(layers.children()) if isinstance(layer, nn.ReLU)]
+            self.taps = [relus[count - 1] for count in VGG_CONVOLUTIONS]
+            self.network: nn.Module = nn.Sequential(*list(layers.children())[: self.taps[-1] + 1])
+        else:
+            self.network = pretrained(name, features_only=True, out_indices=(0, 1, 2, 3))
+        self.requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "Features":
+        return super().train(False)  # batch statistics stay as pretrained
+
+    def forward(self, masks: Tensor) -> list[Tensor]:
+        x = imagenet_scaled(masks)
+        if not self.taps:
+            return self.network(x)
+        outputs = [x := layer(x) for layer in self.network.children()]
+        return [outputs[at] for at in self.taps]
+
+
+class TopologyLosses(nn.Module):
+    """The generator's extra losses. Each call also gives the discriminator its own step."""
+
+    def __init__(self, topology: Topology, window_px: tuple[float, float]) -> None:
+        super().__init__()
+        self.window_px = window_px
+        self.labels = ORDINAL_LABELS.get(topology.discriminator, ())
+        self.discriminator = Discriminator(len(self.labels[0])) if self.labels else None
+        self.features = Features(topology.feature_network) if topology.triplet else None
+        self.wanted = bool(self.labels) or topology.triplet
+        self.optimisers: list[torch.optim.Optimizer] = []
+        if self.discriminator:
+            self.optimisers = [
+                torch.optim.Adam(self.discriminator.parameters(), PAPER_RATE, PAPER_BETAS)
+            ]
+
+    def forward(
+        self, rng: np.random.Generator, images: Tensor, cover: Tensor, generated: Tensor
+    ) -> tuple[dict[str, Tensor], Scores]:
+        """From uint8 labels and the probabilities of artery, vein and vessel."""
+        if not self.wanted:
+            return {}, {}
+        device = images.device.type
+        patches = cover.permute(0, 2, 3, 1).cpu().numpy()
+        broken = as_batch([shuffled(rng, patch, self.window_px) for patch in patches], device)
+        # An uncertain pixel is neither artery nor vein in any of the three, and all three are
+        # hard, so that nothing but topology tells them apart.
+        known = known_pixels(cover)
+        true, broken = (targets(each).round() * known for each in (cover, broken))
+        generated = generated * known
+        hard = generated + (generated.round() - generated).detach()
+        losses, own = {}, {}
+        if self.discriminator:
+            self.discriminator.requires_grad_(True)
+            ranked = zip((true, hard.detach(), broken), self.labels, strict=False)
+            judged = sum(self._judge(images, mask, label) for mask, label in ranked)
+            own = descend(self.optimisers[0], {"discriminator": torch.as_tensor(judged)})
+            self.discriminator.requires_grad_(False)
+            losses["adversarial"] = ADVERSARIAL_WEIGHT * self._judge(images, hard, self.labels[0])
+        if self.features:
+            with mixed_precision(device):
+                features = [self.features(masks) for masks in (true, generated, broken)]
+            losses["triplet"] = TRIPLET_WEIGHT * triplet_loss(*features)
+        return losses, own
+
+    def _judge(self, images: Tensor, masks: Tensor, label: tuple[int, ...]) -> Tensor:
+        assert self.discriminator
+        with mixed_precision(images.device.type):
+            logits = self.discriminator(torch.cat([images, masks], dim=1)).float()
+        wanted = logits.new_tensor(label)[:, None, None].expand_as(logits)
+        return binary_cross_entropy_with_logits(logits, wanted)
+
+
+def triplet_loss(true: list[Tensor], generated: list[Tensor], broken: list[Tensor]) -> Tensor:
+    """Equations 3 to 5, with one triplet for each patch and layer."""
+
+    def distance(a: Tensor, b: Tensor) -> Tensor:
+        return mse_loss(a.float(), b.float(), reduction="none").mean(dim=(1, 2, 3))
+
+    hinges = [
+        (distance(anchor, positive) - distance(anchor, negative) + TRIPLET_MARGIN).relu()
+        for anchor, positive, negative in zip(true, generated, broken, strict=True)
+    ]
+    return torch.stack(hinges).mean()
+
+
+def targets(cover: Tensor) -> Tensor:
+    """Artery, vein and vessel from uint8 labels. A crossing is all three."""
+    artery, vein, crossing, unknown = (cover / 255).split(1, dim=1)
+    masks = [artery + crossing, vein + crossing, artery + vein + crossing + unknown]
+    return torch.cat(masks, dim=1).clamp(max=1)
+
+
+def known_pixels(cover: Tensor) -> Tensor:
+    """Where each of the three targets counts: an uncertain pixel only counts as vessel."""
+    sure = cover[:, 3:] < 128
+    return torch.cat([sure, sure, torch.ones_like(sure)], dim=1).float()

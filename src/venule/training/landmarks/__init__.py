@@ -1,0 +1,1 @@
+"""Training the network of the disc, the cup and the fovea."""
