@@ -10,7 +10,14 @@ class UsageError(VenuleError, ValueError):
 
 
 class PhotographError(VenuleError, ValueError):
-    """One file cannot be read, or is no colour fundus photograph. A run goes on without it."""
+    """One file cannot be read, or is no colour fundus photograph. A run goes on without it.
+
+    `code` names the kind of cause for programs, and stays when the wording changes.
+    """
+
+    def __init__(self, message: str, code: str = "unreadable") -> None:
+        super().__init__(message)
+        self.code = code
 
 
 class MissingExtraError(UsageError):
