@@ -94,7 +94,7 @@ def _steps_by_code() -> list[tuple[complex, ...]]:
     return [tuple(s for bit, s in enumerate(STEPS) if is_open(code, bit)) for code in range(256)]
 
 
-def solid(coverage: np.ndarray, radius_px: float) -> np.ndarray:
+def clean_mask(coverage: np.ndarray, radius_px: float) -> np.ndarray:
     """A 0/1 mask without specks, or pinholes such as a vessel's central reflex leaves."""
     mask = cv2.threshold(coverage, 90, 1, cv2.THRESH_BINARY)[1]  # low, to keep thin vessels whole
     hole_px = HOLE * radius_px + 1
@@ -106,3 +106,6 @@ def solid(coverage: np.ndarray, radius_px: float) -> np.ndarray:
         elif area <= 0 and length_px < SPECK * radius_px:
             cv2.drawContours(mask, [outline], 0, 0, cv2.FILLED)
     return mask
+
+
+solid = clean_mask

@@ -12,7 +12,7 @@ from venule.tracing import graph
 from venule.tracing.canvas import Canvas
 from venule.tracing.centrelines import distances_along, trace_centrelines
 from venule.tracing.cleaning import cleaned
-from venule.tracing.skeleton import solid, thin
+from venule.tracing.skeleton import clean_mask, thin
 
 KINDS = ("artery", "vein")
 MOST_PATHS = 20_000  # a retina has some hundreds; bridging takes their square
@@ -62,7 +62,7 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     """Trace one kind of vessel outside the disc. `radius_px` sets every length of the method."""
     radius = radius_px / canvas.pixel_px
     coverage = canvas.layers[kind]
-    mask = solid(coverage, radius)
+    mask = clean_mask(coverage, radius)
     depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)

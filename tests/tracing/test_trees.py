@@ -5,10 +5,22 @@ import json
 import cv2
 import numpy as np
 import pytest
-from drawing import BLUE, GREEN, RED, WHITE, alone, arc, draw, fork, line, sine, star
 
 from venule import measure
 from venule.tracing.centrelines import smoothed
+from venule.tracing.phantoms import (
+    BLUE,
+    GREEN,
+    RED,
+    WHITE,
+    alone,
+    arc,
+    draw,
+    fork,
+    line,
+    sine,
+    star,
+)
 from venule.tracing.skeleton import thin
 
 DISC = (60, 100, 60)
