@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import cv2
@@ -28,12 +29,12 @@ class Photograph:
     um_per_px: float | None = None
 
 
-def read_rgb(path: Path | str) -> np.ndarray:
+def read_rgb(path: PathLike[str] | str) -> np.ndarray:
     """Any image file, a label image too, as upright 8-bit RGB. What is transparent is black."""
     return _decode(Path(path)).rgb(erase_transparent=True)
 
 
-def read_photograph(path: Path | str) -> Photograph:
+def read_photograph(path: PathLike[str] | str) -> Photograph:
     """A colour photograph. Anything else raises a PhotographError that says what it is."""
     raster = _decode(Path(path))
     rgb = raster.rgb(erase_transparent=False)
