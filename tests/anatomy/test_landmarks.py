@@ -3,7 +3,7 @@ from math import dist
 import numpy as np
 import pytest
 
-from venule.anatomy.landmarks import Landmarks, find_landmarks, placed
+from venule.anatomy.landmarks import Landmarks, find_landmarks, with_corrections
 from venule.field import crop_to_field
 from venule.geometry import Circle, Point
 from venule.models import load_model
@@ -37,7 +37,7 @@ def test_a_disc_out_of_view_is_not_guessed(retina_rgb):
 def test_a_correction_moves_the_side_and_the_centring_and_drops_the_old_outline():
     field = Circle(500, 500, 500)
     before = Landmarks(Circle(150, 500, 60), Point(520, 500), "left", "macula", np.zeros((4, 2)))
-    after = placed(before, field, disc=Circle(510, 500, 60), fovea=Point(150, 520))
+    after = with_corrections(before, field, disc=Circle(510, 500, 60), fovea=Point(150, 520))
     assert (after.laterality, after.centring, after.disc_outline) == ("right", "disc", None)
-    assert placed(before, field, disc=before.disc).disc_outline is before.disc_outline
-    assert placed(Landmarks(Circle(150, 500, 60)), field).centring == "other"
+    assert with_corrections(before, field, disc=before.disc).disc_outline is before.disc_outline
+    assert with_corrections(Landmarks(Circle(150, 500, 60)), field).centring == "other"

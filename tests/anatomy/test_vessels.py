@@ -3,7 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from venule.anatomy.vessels import Preparation, Vessels, local_contrast, prepare, segment, stitched
+from venule.anatomy.preparation import Preparation, local_contrast, prepare
+from venule.anatomy.vessels import Vessels, segment, stitched
 from venule.field import Field, crop_to_field
 from venule.geometry import Circle, Frame
 from venule.labels import ARTERY, BACKGROUND, CROSSING, VEIN

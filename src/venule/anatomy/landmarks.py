@@ -10,7 +10,7 @@ from math import dist
 import cv2
 import numpy as np
 
-from venule.anatomy.vessels import local_contrast
+from venule.anatomy.preparation import local_contrast
 from venule.field import Retina
 from venule.geometry import Circle, Frame, Point, fit_circle
 from venule.models import Model
@@ -68,10 +68,10 @@ def find_landmarks(retina: Retina, model: Model) -> Landmarks:
         and dist(fovea, found.disc[:2]) < NEAREST_FOVEA_RADII * found.disc.radius
     ):
         fovea = None
-    return placed(found, retina.field.circle, fovea=fovea)
+    return with_corrections(found, retina.field.circle, fovea=fovea)
 
 
-def placed(
+def with_corrections(
     landmarks: Landmarks, field: Circle, *, disc: Circle | None = None, fovea: Point | None = None
 ) -> Landmarks:
     """Put in a disc or a fovea, and work out the side and the centring that follow."""
@@ -89,6 +89,9 @@ def placed(
     offsets["other"] = CENTRED_SHARE
     centring = min(offsets, key=offsets.__getitem__)
     return replace(landmarks, fovea=fovea, laterality=laterality, centring=centring)
+
+
+placed = with_corrections
 
 
 def network_input(rgb: np.ndarray, inside: np.ndarray) -> np.ndarray:

@@ -2,31 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import product
 
 import cv2
 import numpy as np
 
-from venule.field import CROP_SIDE_PX, Retina
-from venule.geometry import FLIPS, Circle, Frame, resize
+from venule.anatomy.preparation import RIM, Preparation, padded, prepare
+from venule.field import Retina
+from venule.geometry import FLIPS, Circle, Frame
 from venule.labels import ARTERY, CROSSING, VEIN
 from venule.models import Model
 
-SIDE_MULTIPLE_PX = 32  # the networks halve their input five times
-SMALLEST_SIDE_PX = 608
-PATCH_PX, STITCH_STRIDE_PX = 256, 50
-BLACK_SHARE = 0.08  # of the mean brightness
-RIM = np.ones((5, 5), np.uint8)  # erodes the pixels into which the surround bleeds
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """How a photograph becomes a network's input. It travels with the weights, in the card."""
-
-    channels: str  # "contrast", or "rgb" as in the paper
-    field_px: int  # the field's diameter as the network sees it, unless the disc sets the scale
-    disc_px: int | None = None  # the disc's diameter as the network sees it
+PATCH_PX, STITCH_STRIDE_PX = 256, 50  # as in TR-GAN (Chen et al. 2020)
 
 
 @dataclass(frozen=True)
@@ -78,9 +66,14 @@ def decide(
 def segment(
     retina: Retina, model: Model, disc: Circle | None, *, flips: bool = False, stitch: bool = False
 ) -> Vessels:
-    """Run a model on the whole photograph, or with `stitch` on patches, as the TR-GAN paper does.
+    """Find the arteries and veins of a photograph.
 
-    With `flips`, the four mirror images are averaged.
+    Args:
+        retina: The photograph, cropped to its field.
+        model: A model of kind "av".
+        disc: In the photograph's pixels. It sets the scale at which the network looks.
+        flips: Average the four mirror images.
+        stitch: Average overlapping patches, as TR-GAN does, rather than look at the whole.
     """
     run = partial(stitched, model.run) if stitch else model.run
     how = Preparation(**model.card["settings"])
@@ -119,41 +112,3 @@ def patch_corners(shape: tuple[int, ...]) -> list[tuple[int, ...]]:
     """Where the stitched patches begin, as (row, column). The last ones end at the edge."""
     lasts = (max(size - PATCH_PX, 0) for size in shape)
     return list(product(*([*range(0, last, STITCH_STRIDE_PX), last] for last in lasts)))
-
-
-def prepare(retina: Retina, how: Preparation, disc: Circle | None) -> tuple[np.ndarray, Retina]:
-    """The network's input as (side, side, 3) float32, and the retina at that scale."""
-    side_px = how.field_px
-    if how.disc_px and disc:
-        # A narrow field magnifies. Scaling by the disc shows all vessels at their usual width.
-        wanted_px = how.disc_px * retina.field.circle.radius / disc.radius
-        side_px = round(min(max(wanted_px, SMALLEST_SIDE_PX), CROP_SIDE_PX))
-    retina = retina.resized(side_px)
-    if how.channels == "rgb":
-        return (retina.rgb / np.float32(127.5) - 1) * retina.inside[..., None], retina
-    return local_contrast(retina.rgb, retina.inside, sigma_px=20), retina
-
-
-def local_contrast(rgb: np.ndarray, inside: np.ndarray, sigma_px: float) -> np.ndarray:
-    """Log intensity less its neighbourhood's, at unit spread: free of exposure, tint and haze."""
-    # Black inside the field, such as a sector in full shadow, is no retina.
-    level = reduce(cv2.max, cv2.split(rgb))
-    lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
-    weight = cv2.merge([cv2.erode(lit.view(np.uint8), RIM, borderValue=0).astype(np.float32)] * 3)
-    log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + 8)) * weight
-    # A wide blur is as good at an eighth of the resolution, and far cheaper.
-    rows, columns = inside.shape
-    total, share = (
-        cv2.GaussianBlur(resize(each, (rows // 8, columns // 8)), (0, 0), sigma_px / 8)
-        for each in (log, weight)
-    )
-    contrast = log - cv2.resize(total / (share + 1e-6), (columns, rows)) * weight
-    green = abs(contrast[::4, ::4, 1]).sum() / max(lit[::4, ::4].sum(), 1)
-    contrast /= max(2 * float(green), 0.02)
-    return contrast.clip(-8, 8, out=contrast)
-
-
-def padded(image: np.ndarray) -> np.ndarray:
-    """Extend (channels, rows, columns) with zeros to a size that the networks take."""
-    _, rows, columns = image.shape
-    return np.pad(image, ((0, 0), (0, -rows % SIDE_MULTIPLE_PX), (0, -columns % SIDE_MULTIPLE_PX)))

@@ -16,7 +16,7 @@ from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
 import venule
-from venule.anatomy.vessels import SIDE_MULTIPLE_PX
+from venule.anatomy.preparation import SIDE_MULTIPLE_PX
 from venule.errors import UsageError
 from venule.io.files import replacing
 from venule.models import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, Model

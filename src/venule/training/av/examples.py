@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from torch import Tensor
 
-from venule.anatomy.vessels import Preparation, padded, prepare
+from venule.anatomy.preparation import Preparation, padded, prepare
 from venule.datasets.folders import list_images, match_masks, read_labelled, read_retina
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field

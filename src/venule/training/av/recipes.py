@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from venule.anatomy.landmarks import find_landmarks
-from venule.anatomy.vessels import PATCH_PX, Preparation
+from venule.anatomy.preparation import Preparation
+from venule.anatomy.vessels import PATCH_PX
 from venule.datasets.folders import list_images, read_retina
 from venule.errors import UsageError
 from venule.models import Model, load_model

@@ -11,7 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate
 
-from venule.anatomy.vessels import PATCH_PX, SIDE_MULTIPLE_PX
+from venule.anatomy.preparation import SIDE_MULTIPLE_PX
+from venule.anatomy.vessels import PATCH_PX
 from venule.geometry import FLIPS
 from venule.training.augment import smooth_noise
 from venule.training.av.examples import Example, random_patch, validation_scores
