@@ -1,113 +1,149 @@
 """From a raw skeleton to a graph of vessels: spurs pruned, junctions merged, gaps bridged."""
 
 from cmath import phase
+from math import radians
 
 import numpy as np
 
-from venule.tracing.bridges import bridged
+from venule.tracing.bridges import bridge_gaps
 from venule.tracing.centrelines import distances_along
-from venule.tracing.graph import Ground, arms, cut, heading, joined, leaving, length
-from venule.tracing.skeleton import SPECK, Path
+from venule.tracing.context import TracingContext
+from venule.tracing.graph import Edge, Graph
+from venule.tracing.skeleton import SPECK
 
-SPUR = 0.15  # disc radii: a side branch sticks out of its vessel by more than this
-APEX = 0.6  # disc radii: beyond this from a hairpin's apex, both its legs run radially
+# Lengths are in disc radii. All were chosen on drawn vessels and the masks of training photographs.
+SPUR = 0.15  # a side branch sticks out of its vessel by more than this
+SPUR_HALF_WIDTHS = 0.6  # and by more than this many of that vessel's half widths
 THROUGH_DEG = 25  # two vessels of one kind that cross bend less than this
+LONGEST_WAIST = 6  # widths: two vessels that cross at 20° overlap for this long
+HEADING_SPAN = 0.4  # the stretch that gives an edge's direction at a junction
+APEX = 0.6  # beyond this from a hairpin's apex, both its legs run radially
+RADIAL_SHARE = 0.45  # which is, they gain this share of their length in distance from the disc
 
 
-def cleaned(paths: list[Path], ground: Ground) -> tuple[list[Path], list[complex]]:
-    """The graph of vessels, and the places where their outline tells neither centre nor width."""
-    paths = _pruned(_pruned(joined(paths), ground), ground)
-    junctions = [node for node, at in arms(paths).items() if len(at) > 2]
-    paths = joined(_contracted(paths, ground))
-    paths, bridge_ends = bridged(_uncrossed(paths, ground), ground)
-    paths = _without_specks(_pruned(paths, ground), ground)
-    apexes = [apex for path in paths for apex in _apexes(path, ground)]
-    return cut(paths, set(apexes)), junctions + bridge_ends + apexes
+def clean_graph(graph: Graph, context: TracingContext) -> tuple[Graph, list[complex]]:
+    """Apply every rule to the graph of a skeleton.
+
+    Returns:
+        The graph of vessels, and the points at which their outline tells neither centre nor width.
+    """
+    # Twice, since a spur may itself be forked.
+    graph = prune_spurs(prune_spurs(graph.joined(), context), context)
+    junctions = [graph.points[node] for node in graph.junctions]
+    graph = uncross(merge_junctions(graph, context), context)
+    graph, bridge_ends = bridge_gaps(graph, context)
+    graph = drop_specks(prune_spurs(graph, context), context)
+    apexes = [apex for edge in graph.edges for apex in hairpins(edge, context)]
+    return graph.cut(apexes), junctions + bridge_ends + apexes
 
 
-def _pruned(paths: list[Path], ground: Ground) -> list[Path]:
-    at = arms(paths)
-
-    def is_spur(path: Path) -> bool:
-        tip, base = sorted((path[0], path[-1]), key=lambda node: len(at[node]))
-        if tip != base and (len(at[tip]) > 1 or len(at[base]) < 3 or ground.on_rim(tip)):
-            return False
-        depth = ground.depth_at(base)
-        return length(path) < depth + max(SPUR * ground.radius_px, 0.6 * depth)
-
-    return joined([path for path in paths if not is_spur(path)])
+def prune_spurs(graph: Graph, context: TracingContext) -> Graph:
+    """Drop the twigs and tiny rings that thinning makes of a bump on a vessel's edge."""
+    return Graph([edge for edge in graph.edges if not _is_spur(edge, graph, context)]).joined()
 
 
-def _contracted(paths: list[Path], ground: Ground) -> list[Path]:
+def _is_spur(edge: Edge, graph: Graph, context: TracingContext) -> bool:
+    tip, base = edge.start, edge.end
+    if graph.degree(tip) > graph.degree(base):
+        tip, base = base, tip
+    is_twig = graph.degree(tip) == 1 and graph.degree(base) > 2
+    if tip != base and (not is_twig or context.on_rim(graph.points[tip])):
+        return False
+    half_px = context.half_width_px(graph.points[base])
+    return edge.length_px < half_px + max(SPUR * context.radius_px, SPUR_HALF_WIDTHS * half_px)
+
+
+def merge_junctions(graph: Graph, context: TracingContext) -> Graph:
     """Make one junction of two whose inscribed circles overlap, or that are a flat X's ends."""
-    at = arms(paths)
-    groups: dict[complex, list[complex]] = {}
+    groups: dict[int, list[int]] = {}
     kept = []
-
-    def is_waist(index: int, a: complex, b: complex) -> bool:
-        outer = [(i, node) for node in (a, b) for i in at[node] if i != index]
-        if len(outer) != 4 or a == b:
-            return False
-        ways = [_way(paths[i], node, ground) for i, node in outer]
-        outwards = all(
-            (way / (2 * node - a - b)).real > abs((way / (a - b)).imag)
-            for way, (_, node) in zip(ways, outer, strict=True)
-        )
-        return outwards and _is_cross(ways)
-
-    for index, path in enumerate(paths):
-        a, b = path[0], path[-1]
-        inner = min(len(at[a]), len(at[b])) > 2
-        depths = length(path) / (ground.depth_at(a) + ground.depth_at(b)) if inner else np.inf
-        if depths < 1 or (depths < 6 and is_waist(index, a, b)):
-            group = list(dict.fromkeys(groups.get(a, [a]) + groups.get(b, [b])))
+    for edge in graph.edges:
+        if _is_within_junction(edge, graph, context):
+            both = groups.get(edge.start, [edge.start]) + groups.get(edge.end, [edge.end])
+            group = list(dict.fromkeys(both))
             groups.update(dict.fromkeys(group, group))
         else:
-            kept.append(path)
-    middle = {node: sum(group) / len(group) for node, group in groups.items()}
-    return [[middle.get(p[0], p[0]), *p[1:-1], middle.get(p[-1], p[-1])] for p in kept]
+            kept.append(edge)
+    middles = {
+        node: sum(graph.points[each] for each in group) / len(group)
+        for node, group in groups.items()
+    }
+    for index, edge in enumerate(kept):
+        if edge.start in groups or edge.end in groups:
+            start, end = (groups.get(node, [node])[0] for node in (edge.start, edge.end))
+            first, last = middles.get(start, edge.path[0]), middles.get(end, edge.path[-1])
+            kept[index] = Edge(start, end, [first, *edge.path[1:-1], last])
+    return Graph(kept).joined()
 
 
-def _uncrossed(paths: list[Path], ground: Ground) -> list[Path]:
-    """Where four arms make two straight lines, let the lines pass each other."""
-    paths = list(paths)
-    for node, at in arms(paths).items():
-        if len(at) != 4 or len(set(at)) != 4:
+def _is_within_junction(edge: Edge, graph: Graph, context: TracingContext) -> bool:
+    if graph.degree(edge.start) < 3 or graph.degree(edge.end) < 3:
+        return False
+    width_px = context.half_width_px(edge.path[0]) + context.half_width_px(edge.path[-1])
+    if edge.length_px < width_px:
+        return True
+    return edge.length_px < LONGEST_WAIST * width_px and _is_waist(edge, graph, context)
+
+
+def _is_waist(edge: Edge, graph: Graph, context: TracingContext) -> bool:
+    """Whether an edge is the stretch that two vessels share as they cross at a flat angle."""
+    if edge.start == edge.end or graph.degree(edge.start) + graph.degree(edge.end) != 6:
+        return False
+    axis = edge.path[0] - edge.path[-1]
+    headings = []
+    for node, outwards in ((edge.start, axis), (edge.end, -axis)):
+        for arm in graph.edges_at[node]:
+            if arm is not edge:
+                headings.append(_heading(arm.leaving(node), context))
+                if abs(phase(headings[-1] / outwards)) >= radians(45):
+                    return False
+    return _is_cross(headings)
+
+
+def uncross(graph: Graph, context: TracingContext) -> Graph:
+    """Where four edges make two straight lines, let the lines pass each other."""
+    new_nodes = graph.new_nodes()
+    moved = {edge: edge for edge in graph.edges}
+    for node, edges in graph.edges_at.items():
+        if len(edges) != 4 or len(set(edges)) != 4:
             continue
-        ways = {index: _way(paths[index], node, ground) for index in at}
-        if _is_cross(list(ways.values())):
-            # One of the lines gets a node of its own, a hair aside.
-            for index in sorted(at, key=lambda i: phase(ways[i]))[::2]:
-                paths[index] = [node + 1e-3, *leaving(paths[index], node)[1:]]
-    return joined(paths)
+        headings = {edge: _heading(moved[edge].leaving(node), context) for edge in edges}
+        if _is_cross(list(headings.values())):
+            own_node = next(new_nodes)  # for one of the lines
+            for edge in sorted(edges, key=lambda edge: phase(headings[edge]))[::2]:
+                outwards = moved[edge].leaving(node)
+                moved[edge] = Edge(own_node, outwards.end, outwards.path)
+    return Graph(list(moved.values())).joined()
 
 
-def _way(path: Path, junction: complex, ground: Ground) -> complex:
-    skip_px = 2 * ground.depth_at(junction)
-    return heading(leaving(path, junction), skip_px, skip_px + 0.4 * ground.radius_px)
+def _heading(edge: Edge, context: TracingContext) -> complex:
+    """The direction of an edge once it is clear of the junction at which it starts."""
+    width_px = 2 * context.half_width_px(edge.path[0])
+    return edge.heading(width_px, width_px + HEADING_SPAN * context.radius_px)
 
 
-def _is_cross(ways: list[complex]) -> bool:
-    a, b, c, d = sorted(ways, key=phase)
-    return max(abs(a + c), abs(b + d)) < np.radians(THROUGH_DEG)
+def _is_cross(headings: list[complex]) -> bool:
+    a, b, c, d = sorted(headings, key=phase)
+    return max(abs(a + c), abs(b + d)) < radians(THROUGH_DEG)
 
 
-def _without_specks(paths: list[Path], ground: Ground) -> list[Path]:
-    at = arms(paths)
-    return [
-        path
-        for path in paths
-        if len(at[path[0]]) + len(at[path[-1]]) > 2 or length(path) >= SPECK * ground.radius_px
-    ]
+def drop_specks(graph: Graph, context: TracingContext) -> Graph:
+    """Drop the short edges that stand alone, such as the stubs that cutting out the disc leaves."""
+
+    def is_speck(edge: Edge) -> bool:
+        alone = graph.degree(edge.start) == graph.degree(edge.end) == 1
+        return alone and edge.length_px < SPECK * context.radius_px
+
+    return Graph([edge for edge in graph.edges if not is_speck(edge)])
 
 
-def _apexes(path: Path, ground: Ground) -> list[complex]:
-    """Where a path doubles back for good: two vessels that meet, such as a fork without a stem."""
-    near_px = APEX * ground.radius_px
-    if ground.disc is None or len(path) < 1.4 * near_px:
+def hairpins(edge: Edge, context: TracingContext) -> list[complex]:
+    """Where an edge doubles back for good: two vessels that meet, such as a fork without a stem."""
+    near_px, path = APEX * context.radius_px, edge.path
+    if context.disc is None or len(path) < 1.4 * near_px:
         return []
     points = np.array(path)
-    away_px, along_px = abs(points - ground.disc), distances_along(points)
+    away_px, along_px = abs(points - context.disc), distances_along(points)
     found = []
     for apex in (away_px.argmin(), away_px.argmax()):
         run_px = abs(along_px - along_px[apex])
@@ -115,6 +151,6 @@ def _apexes(path: Path, ground: Ground) -> list[complex]:
         acute = ((path[0] - path[apex]) * (path[-1] - path[apex]).conjugate()).real > 0
         if min(run_px[0], run_px[-1]) > (near_px if acute else max(near_px, along_px[-1] / 4)):
             legs = run_px > near_px
-            if (abs(away_px[legs] - away_px[apex]) > 0.45 * run_px[legs]).all():
+            if (abs(away_px[legs] - away_px[apex]) > RADIAL_SHARE * run_px[legs]).all():
                 found.append(path[apex])
     return found

@@ -1,138 +1,133 @@
-"""Graphs of vessels: their nodes, their pieces, and their direction away from the disc.
+"""A graph of vessels: numbered nodes, and edges that run from one to another along pixels.
 
-A graph is a list of paths, and a node is a point at which paths end.
+Points are complex here, x + iy, in the pixels of the canvas.
 """
 
-import heapq
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, pairwise
 
-import numpy as np
-
-from venule.tracing.skeleton import Path
+CHORD_PX = 6  # lengths are summed over chords this long, since single steps overstate by up to 8 %
 
 
-@dataclass(frozen=True)
-class Ground:
-    """What a skeleton lies on."""
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """A vessel from one node to the next. Its path begins and ends where those lie."""
 
-    depth: np.ndarray  # distance to the edge of this kind's mask
-    vessel: np.ndarray  # non-zero on any vessel
-    disc: complex | None
-    radius_px: float
+    start: int
+    end: int
+    path: list[complex]
 
-    def depth_at(self, point: complex) -> float:
-        return self.depth.item(round(point.imag), round(point.real))
+    @cached_property
+    def length_px(self) -> float:
+        corners = [*self.path[::CHORD_PX], self.path[-1]]
+        return sum([abs(b - a) for a, b in pairwise(corners)])
 
-    def from_disc(self, point: complex) -> float:
-        return abs(point - (self.disc or 0))
+    def reversed(self) -> "Edge":
+        return Edge(self.end, self.start, self.path[::-1])
 
-    def on_rim(self, point: complex) -> bool:
-        return self.disc is not None and self.from_disc(point) < self.radius_px + 1.5
+    def leaving(self, node: int) -> "Edge":
+        """The same edge, starting from this one of its nodes."""
+        return self if self.start == node else self.reversed()
 
-
-@dataclass(frozen=True)
-class Branch:
-    path: Path  # away from the disc
-    parent: int | None
-    closes_loop: bool  # it ends where another branch has already arrived
-
-
-def length(path: Path) -> float:
-    """Close enough to choose by: chords of a few pixels, since single steps overstate."""
-    corners = [*path[::6], path[-1]]
-    return sum(abs(b - a) for a, b in pairwise(corners))
+    def heading(self, skip_px: float, span_px: float) -> complex:
+        """The direction in which it sets out, as a unit number: that of a chord a little way in."""
+        near = min(int(skip_px), len(self.path) // 3)
+        far = min(near + int(span_px), len(self.path) - 1)
+        chord = self.path[far] - self.path[near]
+        return chord / abs(chord) if chord else 1
 
 
-def arms(paths: list[Path]) -> dict[complex, list[int]]:
-    """For each node, the paths that end there."""
-    found = defaultdict(list)
-    for index, path in enumerate(paths):
-        found[path[0]].append(index)
-        found[path[-1]].append(index)
-    return found
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """Edges, and the nodes at which they end: a tip has one edge, a junction three or more."""
 
+    edges: list[Edge]
 
-def rooted(paths: list[Path], ground: Ground) -> list[Branch]:
-    """Every path directed away from the disc, parents first.
+    @cached_property
+    def edges_at(self) -> dict[int, list[Edge]]:
+        """For each node, the edges that end there. A ring is listed twice."""
+        found = defaultdict(list)
+        for edge in self.edges:
+            found[edge.start].append(edge)
+            found[edge.end].append(edge)
+        return dict(found)
 
-    A piece that does not reach the disc starts from its end nearest to it.
-    """
-    at = arms(paths)
-    order = count()
-    branches: list[Branch] = []
-    taken: set[int] = set()
-    reached: set[complex] = set()
-    handicap_px = ground.radius_px / 2  # for a junction, which is seldom where a vessel starts
-    nodes = sorted(at, key=lambda node: ground.from_disc(node) + handicap_px * (len(at[node]) > 2))
-    for roots in [[node for node in nodes if ground.on_rim(node)], *([node] for node in nodes)]:
-        queue: list[tuple[float, int, complex, int | None]]
-        queue = [(0, next(order), root, None) for root in roots if root not in reached]
-        while queue:
-            distance, _, node, arrival = heapq.heappop(queue)
-            if node in reached:
-                if arrival is not None:
-                    late = branches[arrival]
-                    branches[arrival] = Branch(late.path, late.parent, closes_loop=True)
+    @cached_property
+    def points(self) -> dict[int, complex]:
+        """Where each node lies."""
+        found = {}
+        for edge in self.edges:
+            found[edge.start], found[edge.end] = edge.path[0], edge.path[-1]
+        return found
+
+    @property
+    def tips(self) -> list[int]:
+        return [node for node, edges in self.edges_at.items() if len(edges) == 1]
+
+    @property
+    def junctions(self) -> list[int]:
+        return [node for node, edges in self.edges_at.items() if len(edges) > 2]
+
+    def degree(self, node: int) -> int:
+        return len(self.edges_at[node])
+
+    def new_nodes(self) -> Iterator[int]:
+        """Numbers that no node has yet."""
+        return count(max(self.edges_at, default=0) + 1)
+
+    def pieces(self, linked: Iterable[int] = ()) -> dict[Edge, int]:
+        """A number for each edge, shared by those that are connected.
+
+        The `linked` nodes count as connected to each other, and their piece is number 0.
+        """
+        piece_of: dict[Edge, int] = {}
+        for piece, stack in enumerate([list(linked), *([node] for node in self.edges_at)]):
+            while stack:
+                for edge in self.edges_at[stack.pop()]:
+                    if edge not in piece_of:
+                        piece_of[edge] = piece
+                        stack += (edge.start, edge.end)
+        return piece_of
+
+    def joined(self) -> "Graph":
+        """With one edge in place of any two that alone meet at a node."""
+        whole = []
+        taken: set[Edge] = set()
+        for edge in self.edges:
+            if edge in taken:
                 continue
-            reached.add(node)
-            for index in at[node]:
-                if index not in taken:
-                    taken.add(index)
-                    path = leaving(paths[index], node)
-                    entry = (distance + length(path), next(order), path[-1], len(branches))
-                    heapq.heappush(queue, entry)
-                    branches.append(Branch(path, arrival, closes_loop=False))
-    return branches
+            taken.add(edge)
+            if self.degree(edge.start) == 2 or self.degree(edge.end) == 2:
+                backwards = self._extended(edge, taken).reversed()
+                edge = self._extended(backwards, taken).reversed()
+            whole.append(edge)
+        return Graph(whole)
 
+    def _extended(self, edge: Edge, taken: set[Edge]) -> Edge:
+        """An edge carried on to the next tip or junction, over edges that are then `taken`."""
+        while self.degree(edge.end) == 2 and (rest := set(self.edges_at[edge.end]) - taken):
+            taken |= rest
+            onward = rest.pop().leaving(edge.end)
+            edge = Edge(edge.start, onward.end, edge.path + onward.path[1:])
+        return edge
 
-def pieces(paths: list[Path], ground: Ground) -> list[int]:
-    """A number for each path, shared by those that are connected, through the disc too (0)."""
-    at = arms(paths)
-    piece = [-1] * len(paths)
-    rim = [node for node in at if ground.on_rim(node)]
-    for number, stack in enumerate([rim, *([node] for node in at)]):
-        while stack:
-            for index in at[stack.pop()]:
-                if piece[index] < 0:
-                    piece[index] = number
-                    stack += (paths[index][0], paths[index][-1])
-    return piece
-
-
-def leaving(path: Path, node: complex) -> Path:
-    return path if path[0] == node else path[::-1]
-
-
-def heading(path: Path, skip_px: float, span_px: float) -> complex:
-    """The direction in which a path leaves its first point, as a unit number."""
-    near = min(int(skip_px), len(path) // 3)
-    chord = path[min(near + int(span_px), len(path) - 1)] - path[near]
-    return chord / abs(chord) if chord else 1
-
-
-def joined(paths: list[Path]) -> list[Path]:
-    """Join the paths at every node where only two meet."""
-    at = arms(paths)
-    whole, taken = [], set()
-    for first, path in enumerate(paths):
-        if first in taken:
-            continue
-        taken.add(first)
-        for _ in range(2):
-            while len(ends := at[path[-1]]) == 2 and (rest := set(ends) - taken):
-                taken |= rest
-                path = path + leaving(paths[rest.pop()], path[-1])[1:]
-            path = path[::-1]
-        whole.append(path)
-    return whole
-
-
-def cut(paths: list[Path], points: set[complex]) -> list[Path]:
-    parts = []
-    for path in paths:
-        inner = points.intersection(path[1:-1])
-        cuts = [0, *sorted(path.index(point, 1) for point in inner), len(path) - 1]
-        parts += [path[a : b + 1] for a, b in pairwise(cuts)]
-    return parts
+    def cut(self, points: Iterable[complex]) -> "Graph":
+        """With a node at each of these points that lies within an edge."""
+        wanted = set(points)
+        if not wanted:
+            return self
+        new_nodes = self.new_nodes()
+        parts = []
+        for edge in self.edges:
+            inner = sorted(edge.path.index(at, 1) for at in wanted.intersection(edge.path[1:-1]))
+            if not inner:
+                parts.append(edge)
+                continue
+            nodes = pairwise([edge.start, *(next(new_nodes) for _ in inner), edge.end])
+            steps = pairwise([0, *inner, len(edge.path) - 1])
+            for (start, end), (first, last) in zip(nodes, steps, strict=True):
+                parts.append(Edge(start, end, edge.path[first : last + 1]))
+        return Graph(parts)

@@ -1,4 +1,4 @@
-"""Thinning a mask, and walking the result as paths between its ends and junctions."""
+"""Thinning a mask, and walking the result as a graph of its ends and junctions."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -6,10 +6,13 @@ from functools import cache
 import cv2
 import numpy as np
 
-Path = list[complex]  # pixels in order; paths that meet share their end point
+from venule.tracing.graph import Edge, Graph
 
-HOLE = 0.05  # disc radii: a narrower hole is filled
+# In disc radii, and chosen by eye on the masks of training photographs.
+HOLE = 0.05  # a narrower hole is filled
 SPECK = 0.3  # and a shorter piece on its own is dropped
+LONGEST_HOLE = 7  # of its own widths: a longer slit lies between two vessels
+LEAST_COVERAGE = 90  # of 255. Under a half, so that a thin vessel stays whole when it is shrunk.
 
 # A pixel's neighbourhood is one byte, a bit for each of these, clockwise from straight up.
 STEPS = (-1j, 1 - 1j, 1 + 0j, 1 + 1j, 1j, -1 + 1j, -1 + 0j, -1 - 1j)
@@ -17,43 +20,58 @@ STEPS = (-1j, 1 - 1j, 1 + 0j, 1 + 1j, 1j, -1 + 1j, -1 + 0j, -1 - 1j)
 
 @dataclass(frozen=True)
 class Skeleton:
-    pixels: np.ndarray  # complex: x + iy
+    """A mask thinned to lines of one pixel."""
+
+    pixels: np.ndarray  # complex, x + iy, row by row
     codes: np.ndarray  # their neighbourhoods
 
-    def paths(self, centre: complex, radius_px: float) -> list[Path]:
-        """What lies outside a circle, cut at its junctions."""
-        pixels, codes = self.pixels, self.codes.copy()
-        for bit, step in enumerate(STEPS):
-            codes[abs(pixels + step - centre) < radius_px] &= ~np.uint8(1 << bit)
-        outside = abs(pixels - centre) >= radius_px
-        steps = _steps_by_code()
-        ways = {
-            pixel: steps[code]
-            for pixel, code in zip(pixels[outside].tolist(), codes[outside].tolist(), strict=True)
-        }
-        paths = []
-        walked: set[object] = set()  # pixels passed through, and steps that would retrace a path
-        nodes = [pixel for pixel, way in ways.items() if len(way) != 2]
-        for start in [*nodes, *ways]:  # what the nodes leave unwalked are closed rings
-            if start in walked:
-                continue
-            for step in ways[start]:
-                if (start, step) in walked:
-                    continue
-                here = start + step
-                path = [start, here]
-                while len(way := ways[here]) == 2 and here != start:
-                    walked.add(here)
-                    step = way[1] if way[0] == -step else way[0]
-                    here += step
-                    path.append(here)
-                walked.update(((here, -step), start))
-                paths.append(path)
-        return paths
+    def graph(self, centre: complex, radius_px: float) -> Graph:
+        """What lies outside a circle, cut at its junctions. A node is its pixel's index."""
+        neighbours = self._neighbours(centre, radius_px)
+        degrees = (neighbours >= 0).sum(axis=1)
+        # A pixel on a line has two neighbours, so their sum less the last one is the next.
+        sums, on_line = neighbours.clip(min=0).sum(axis=1).tolist(), (degrees == 2).tolist()
+        nodes = np.flatnonzero((degrees != 2) & (degrees > 0)).tolist()
+        pixels = self.pixels.tolist()
+        unwalked = set(np.flatnonzero(degrees == 2).tolist())
+        last_steps = set()  # of each edge, backwards: from there it would be walked again
+        edges = []
+        while nodes or unwalked:
+            for start in nodes or [min(unwalked)]:  # what the nodes leave are closed rings
+                for here in neighbours[start].tolist():
+                    if here < 0 or (start, here) in last_steps:
+                        continue
+                    before, walk = start, [start, here]
+                    while on_line[here] and here != start:
+                        before, here = here, sums[here] - before
+                        walk.append(here)
+                    last_steps.add((here, before))
+                    unwalked.difference_update(walk)
+                    edges.append(Edge(start, here, [pixels[index] for index in walk]))
+            nodes = []
+        return Graph(edges)
+
+    def _neighbours(self, centre: complex, radius_px: float) -> np.ndarray:
+        """(pixels, 8): the index of the pixel at each of `STEPS`, or -1 where no line leads."""
+        away_px = abs(self.pixels - centre)
+        codes = np.where(away_px < radius_px, 0, self.codes)
+        on_rim = np.flatnonzero((codes > 0) & (away_px < radius_px + 2))
+        into_circle = abs(self.pixels[on_rim, None] + STEPS - centre) < radius_px
+        codes[on_rim] &= ~np.packbits(into_circle, axis=1, bitorder="little")[:, 0]
+        pixel, step = np.nonzero(_open_steps_by_code()[codes])
+        row_px = self.pixels.real.max(initial=0) + 2
+        places, offsets = (at.imag * row_px + at.real for at in (self.pixels, np.array(STEPS)))
+        neighbours = np.full((len(codes), len(STEPS)), -1)
+        neighbours[pixel, step] = np.searchsorted(places, places[pixel] + offsets[step])
+        return neighbours
 
 
 def thin(mask: np.ndarray) -> Skeleton:
-    """Guo and Hall's two-pass thinning of a 0/1 mask, visiting only the mask's own pixels."""
+    """The two-pass thinning of Guo and Hall (1989), visiting only the mask's own pixels.
+
+    Args:
+        mask: (rows, columns) of uint8, each 0 or 1.
+    """
     padded = np.pad(mask, 1)
     on, columns = padded.ravel(), padded.shape[1]
     offsets = [int(step.imag * columns + step.real) for step in STEPS]
@@ -74,6 +92,7 @@ def thin(mask: np.ndarray) -> Skeleton:
 
 @cache
 def _removable_by_code() -> tuple[np.ndarray, np.ndarray]:
+    """For each pass, whether a pixel with each of the 256 neighbourhoods goes."""
     p = [(np.arange(256) >> bit) & 1 for bit in range(8)]
     sides = (0, 2, 4, 6)
     pieces = sum((1 - p[i]) & (p[i + 1] | p[(i + 2) % 8]) for i in sides)
@@ -84,24 +103,26 @@ def _removable_by_code() -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _steps_by_code() -> list[tuple[complex, ...]]:
-    """A diagonal step counts only where no two straight steps lead to the same pixel."""
-
-    def is_open(code: int, bit: int) -> bool:
-        before, here, after = (code >> (bit + turn) % 8 & 1 for turn in (-1, 0, 1))
-        return bool(here) and (bit % 2 == 0 or not (before or after))
-
-    return [tuple(s for bit, s in enumerate(STEPS) if is_open(code, bit)) for code in range(256)]
+def _open_steps_by_code() -> np.ndarray:
+    """(256, 8). A diagonal step counts only where no two straight steps lead to the same pixel."""
+    on = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(bool)
+    is_straight = np.arange(8) % 2 == 0
+    return on & (is_straight | ~(np.roll(on, 1, axis=1) | np.roll(on, -1, axis=1)))
 
 
 def clean_mask(coverage: np.ndarray, radius_px: float) -> np.ndarray:
-    """A 0/1 mask without specks, or pinholes such as a vessel's central reflex leaves."""
-    mask = cv2.threshold(coverage, 90, 1, cv2.THRESH_BINARY)[1]  # low, to keep thin vessels whole
+    """A 0/1 mask without specks, or pinholes such as a vessel's central reflex leaves.
+
+    Args:
+        coverage: A layer of a canvas.
+        radius_px: The disc's radius, in that canvas's pixels.
+    """
+    mask = cv2.threshold(coverage, LEAST_COVERAGE, 1, cv2.THRESH_BINARY)[1]
     hole_px = HOLE * radius_px + 1
     for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
         area = cv2.contourArea(outline, oriented=True)  # positive for a hole
         length_px = cv2.arcLength(outline, closed=True) / 2
-        if 0 < area < hole_px * min(length_px, 7 * hole_px):
+        if 0 < area < hole_px * min(length_px, LONGEST_HOLE * hole_px):
             cv2.drawContours(mask, [outline], 0, 1, cv2.FILLED)
         elif area <= 0 and length_px < SPECK * radius_px:
             cv2.drawContours(mask, [outline], 0, 0, cv2.FILLED)

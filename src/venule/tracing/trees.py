@@ -8,14 +8,16 @@ import numpy as np
 
 from venule.errors import UsageError
 from venule.geometry import Circle
-from venule.tracing import graph
 from venule.tracing.canvas import Canvas
 from venule.tracing.centrelines import distances_along, trace_centrelines
-from venule.tracing.cleaning import cleaned
+from venule.tracing.cleaning import clean_graph
+from venule.tracing.context import TracingContext
+from venule.tracing.direction import directed
+from venule.tracing.graph import Graph
 from venule.tracing.skeleton import clean_mask, thin
 
 KINDS = ("artery", "vein")
-MOST_PATHS = 20_000  # a retina has some hundreds; bridging takes their square
+MOST_EDGES = 20_000  # a retina has some hundreds; bridging takes their square
 CLEARANCE = 2  # inscribed radii around a junction, within which no width is taken
 
 
@@ -63,23 +65,23 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     radius = radius_px / canvas.pixel_px
     coverage = canvas.layers[kind]
     mask = clean_mask(coverage, radius)
-    depth = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    half_widths_px = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
-    ground = graph.Ground(depth, canvas.layers["vessel"], centre, radius)
+    context = TracingContext(half_widths_px, canvas.layers["vessel"], centre, radius)
     skeleton = thin(mask)
-    paths = skeleton.paths(centre or 0j, radius if disc else 0)
-    if len(paths) > MOST_PATHS:
-        raise UsageError(f"the {kind} labels look like noise: they have over {MOST_PATHS} branches")
-    paths, knots = cleaned(paths, ground)
+    graph = skeleton.graph(centre or 0j, radius if disc else 0)
+    if len(graph.edges) > MOST_EDGES:
+        raise UsageError(f"the {kind} labels look like noise: they have over {MOST_EDGES} branches")
+    graph, knots = clean_graph(graph, context)
     pixels = canvas.to_photo(skeleton.pixels)
-    if not paths:
+    if not graph.edges:
         return Tree(kind, (), 0, pixels)
-    branches = graph.rooted(paths, ground)
+    branches = directed(graph, context)
     lines = trace_centrelines(
-        [np.array(branch.path) for branch in branches],
+        [np.array(branch.edge.path) for branch in branches],
         coverage,
-        depth,
-        _crowded(canvas, paths, knots, ground),
+        half_widths_px,
+        _crowded(canvas, graph, knots, context),
         radius,
     )
     segments = tuple(
@@ -92,18 +94,18 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
         )
         for branch, line in zip(branches, lines, strict=True)
     )
-    return Tree(kind, segments, len(set(graph.pieces(paths, ground))), pixels)
+    return Tree(kind, segments, len(set(context.pieces(graph).values())), pixels)
 
 
 def _crowded(
-    canvas: Canvas, paths: list[list[complex]], knots: list[complex], ground: graph.Ground
+    canvas: Canvas, graph: Graph, knots: list[complex], context: TracingContext
 ) -> np.ndarray:
     """Where a vessel's outline is not its own: crossings, junctions, tips, the field's edge."""
-    edge = cv2.threshold(canvas.layers["view"], 0, 1, cv2.THRESH_BINARY_INV)[1]
-    crowded = cv2.dilate(canvas.layers["crossing"] | edge, np.ones((3, 3), np.uint8))
-    tips = [node for node, at in graph.arms(paths).items() if len(at) == 1]
-    for nodes, clearance in ((knots, CLEARANCE), (tips, 1)):
-        for node in nodes:
-            reach_px = round(clearance * ground.depth_at(node))
-            cv2.circle(crowded, (round(node.real), round(node.imag)), reach_px, 1, cv2.FILLED)
+    unseen = cv2.threshold(canvas.layers["view"], 0, 1, cv2.THRESH_BINARY_INV)[1]
+    crowded = cv2.dilate(canvas.layers["crossing"] | unseen, np.ones((3, 3), np.uint8))
+    tips = [graph.points[node] for node in graph.tips]
+    for points, clearance in ((knots, CLEARANCE), (tips, 1)):
+        for point in points:
+            reach_px = round(clearance * context.half_width_px(point))
+            cv2.circle(crowded, (round(point.real), round(point.imag)), reach_px, 1, cv2.FILLED)
     return crowded
