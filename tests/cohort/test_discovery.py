@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from venule.cohort.inputs.discovery import discover
-from venule.errors import UsageError
+from venule.errors import PhotographError, UsageError
+from venule.io.images import read_photograph
 
 
 def make(folder, *names, content=b""):
@@ -56,3 +57,20 @@ def test_links_and_undecodable_names(tmp_path):
 def test_nothing_to_read_is_a_wrong_call(tmp_path, path, message):
     with pytest.raises(UsageError, match=message):
         discover([tmp_path / path])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+@pytest.mark.parametrize("paths", [[""], ["latest", "visits/2024", "itself"]])
+def test_a_folder_is_read_once_under_its_own_name(tmp_path, paths):
+    make(tmp_path, "visits/2024/left/eye.jpg")
+    (tmp_path / "latest").symlink_to("visits/2024")
+    (tmp_path / "itself").symlink_to("itself")
+    found, skipped = discover([tmp_path / path for path in paths])
+    assert (list(found), skipped) == (["visits/2024/left/eye.jpg"], {"no suffix": 1})
+
+
+@pytest.mark.parametrize("name", ["scan.fda", "scan.fds", "scan.E2E"])
+def test_a_device_s_own_file_is_found_and_needs_converting(tmp_path, name):
+    make(tmp_path, name, content=b"FOCT")
+    with pytest.raises(PhotographError, match="needs converting"):
+        read_photograph(discover([tmp_path])[0][name])

@@ -1,6 +1,8 @@
 import csv
+import datetime
 
 import numpy as np
+import openpyxl
 import pytest
 
 from venule.errors import UsageError
@@ -110,3 +112,27 @@ def test_a_write_that_breaks_off_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_workbook_reads_as_its_user_sees_it(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Notes on the study"])
+    sheet = workbook.create_sheet("Eyes")
+    sheet.append(["Study 1"])
+    sheet.append(["Image", "µm/px", "id", "code", "date", "share", "smoker"])
+    sheet.append(["a.jpg", 6.125, 7, 12, datetime.date(2024, 2, 1), 0.07, True])
+    sheet.append([1001, 0.1 + 0.2, None, 1.1])
+    sheet.merge_cells("C3:C4")
+    for cell, shown in {"B3": "0.0", "C3": "000", "D3": '"P"000', "D4": "0.00", "F3": "0%"}.items():
+        sheet[cell].number_format = shown
+    workbook.save(tmp_path / "table.xlsx")
+    table = read_table(tmp_path / "table.xlsx", ["image"], ["um_per_px"])
+    assert [list(row.values()) for row in table.rows] == [
+        ["a.jpg", "6.125", "007", "P012", "2024-02-01", "7%", "TRUE"],
+        ["1001", "0.3", "007", "1.10", "", "", ""],
+    ]
+    assert (table.number(table.rows[0], "um_per_px"), table.rows[0].line) == (6.125, 3)
+    workbook.copy_worksheet(sheet)
+    workbook.save(tmp_path / "table.xlsx")
+    with pytest.raises(UsageError, match="'Eyes' or 'Eyes Copy'"):
+        read_table(tmp_path / "table.xlsx", ["image"])

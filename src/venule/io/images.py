@@ -16,6 +16,8 @@ SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".pnm"}
     | {".webp", ".jp2", ".j2k", ".jpx", ".jpf", ".gif", ".dcm", ".dicom"}
 )
+# Closed formats of OCT devices, which may hold a photograph. They get a row that says what to do.
+VENDOR_SUFFIXES = {".fda": "Topcon", ".fds": "Topcon", ".e2e": "Heidelberg"}
 _OPENCV_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")  # as Pillow names them
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -71,6 +73,12 @@ def _decode(path: Path) -> Raster:
         raise PhotographError(f"the file cannot be opened: {error.strerror}") from error
     if not head:
         raise PhotographError("the file is empty")
+    if vendor := VENDOR_SUFFIXES.get(path.suffix.lower()):
+        raise PhotographError(
+            f"a file in {vendor}'s own format, which needs converting: export its colour "
+            "photograph as PNG, TIFF or DICOM, with the device's software or OCT-Converter",
+            "needs_converting",
+        )
     if is_dicom(path):
         from venule.io.dicom import decode
     elif head.startswith(_TIFF_MARKS):

@@ -1,4 +1,4 @@
-"""CSV tables, read as spreadsheets in any locale save them, and written so that text stays text."""
+"""Tables, read as spreadsheets in any locale save them, and written so that text stays text."""
 
 import csv
 import io
@@ -7,12 +7,11 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from venule.errors import UsageError
 from venule.io.files import replacing
@@ -20,6 +19,8 @@ from venule.io.files import replacing
 DELIMITERS = ",;\t|"
 TITLE_ROWS = 30  # how far down the header may stand
 BLANKS = frozenset({"", "-", "–", "—", ".", "na", "n/a", "#n/a", "nan", "none", "null"})
+
+Line = tuple[int, list[str]]  # its number in the file, from 1, and its cells
 
 # A signed number is no formula. Apostrophes count, so that reading undoes writing exactly.
 _FORMULA = re.compile(r"(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?\Z)'*(?:[\t\r]|\s*[-=+@])")
@@ -33,20 +34,50 @@ class Row(dict[str, str]):
 
 @dataclass(frozen=True)
 class Table:
+    """A table as read, with every cell as text.
+
+    Attributes:
+        path: The file.
+        headers: For each column's name, its header as the user wrote it.
+        rows: The rows below the header that are not empty.
+        delimiter: What parted the cells; a comma for a workbook.
+    """
+
     path: Path
-    columns: tuple[str, ...]
+    headers: dict[str, str]
     rows: list[Row]
     delimiter: str
     _marks: dict[str, str | None] = field(default_factory=dict)  # each column's decimal mark
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple(self.headers)
+
     def number(
-        self, row: Row, column: str, within: tuple[float, float] = (-math.inf, math.inf)
+        self,
+        row: Row,
+        column: str,
+        within: tuple[float, float] = (-math.inf, math.inf),
+        unit: str | None = None,
     ) -> float | None:
-        """A cell as a number, or None where it is blank or the table has no such column."""
+        """A cell as a number, with a decimal point or a decimal comma.
+
+        Args:
+            row: One of `rows`.
+            column: The column's name.
+            within: The lowest and the highest value that it may have.
+            unit: What may follow the digits. By default the end of the name, as in `length_mm`.
+
+        Returns:
+            The number, or None where the cell is blank or the table has no such column.
+
+        Raises:
+            UsageError: If it is no number, is out of range, or may be read in two ways.
+        """
         text = row.get(column, "")
         if text.lower() in BLANKS:
             return None
-        unit = column.rpartition("_")[2]  # `24.1 mm` under axial_length_mm
+        unit = unit or column.rpartition("_")[2]
         readings = _readings(text) or _readings(text.removesuffix(unit).strip())
         if not readings:
             raise self.fault(row, f"{column} is '{text}', which is no number")
@@ -65,6 +96,7 @@ class Table:
         )
 
     def fault(self, row: Row, message: str) -> UsageError:
+        """An error that names the file and the row's line."""
         return UsageError(f"{self.path}, line {row.line}: {message}")
 
     def _decimal_mark(self, text: str, column: str) -> str | None:
@@ -79,21 +111,35 @@ class Table:
 def read_table(
     path: Path | str, required: Sequence[str] = (), optional: Sequence[str] = ()
 ) -> Table:
-    """Read a table whose header is the first line that has the `required` columns.
+    """Read a CSV file or an .xlsx workbook. Its header is the line with the `required` columns.
 
-    `required` and `optional` columns are found however they are capitalised or spaced, and get
-    the names given here. Other columns keep their own.
+    Args:
+        path: The file. Its content decides its format.
+        required: The columns that it must have.
+        optional: Others that it may have. Both kinds are found however they are capitalised or
+            spaced, and get the names given here. The remaining columns keep their own.
+
+    Returns:
+        The table. Of a workbook, that is the one sheet with the `required` columns.
+
+    Raises:
+        UsageError: If it cannot be read, lacks a column, or is ambiguous.
     """
     path = Path(path)
-    text = _read_text(path)
     known = {plain_name(name): name for name in (*required, *optional)}
     try:
-        delimiter, header_index = _find_header(path, text, required)
-        reader = _reader(text, delimiter, strict=True)
-        lines = [(reader.line_num, [_text(cell) for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise UsageError(f"{path} is no valid CSV; is a quote left open? ({error})") from error
-    (_, header), *body = lines[header_index:]
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}") from error
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UsageError(
+            f"{path} is an old or a locked workbook. Save it as .xlsx, with no password"
+        )
+    if data.startswith(b"PK\x03\x04"):
+        delimiter, lines = ",", _workbook_lines(path, required)
+    else:
+        delimiter, lines = _csv_lines(path, _decoded(path, data), required)
+    (_, header), *body = lines
     body = [(line, cells) for line, cells in body if any(cells) and cells != header]
     filled = {index for _, cells in body for index, cell in enumerate(cells) if cell}
     names = {
@@ -103,7 +149,9 @@ def read_table(
     }
     if twice := [name for name, count in Counter(names.values()).items() if count > 1]:
         raise UsageError(f"{path} has two columns named '{twice[0]}'")
-    table = Table(path, tuple(names.values()), [], delimiter)
+    table = Table(
+        path, {name: header[index] or name for index, name in names.items()}, [], delimiter
+    )
     for line, cells in body:
         row = Row({name: cells[i] if i < len(cells) else "" for i, name in names.items()})
         row.line = line
@@ -115,13 +163,20 @@ def read_table(
 
 
 def write_csv(path: Path, column_names: Sequence[str], rows: Iterable[Mapping]) -> None:
-    """Write UTF-8 with the mark that Excel needs. None and missing keys are blank cells."""
+    """Write a table whole or not at all, as UTF-8 with the mark that Excel needs.
+
+    Args:
+        path: The file.
+        column_names: The header, which also picks and orders the cells of each row.
+        rows: The values by column. None and missing keys are blank cells, and text that a
+            spreadsheet would run as a formula gets a leading apostrophe.
+    """
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(map(_inert, column_names))
+        writer.writerow(map(_as_text, column_names))
         for row in rows:
             cells = map(row.get, column_names)
-            writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in cells])
+            writer.writerow([_as_text(cell) if isinstance(cell, str) else cell for cell in cells])
 
 
 def plain_name(name: str) -> str:
@@ -130,11 +185,11 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name)
 
 
-def _inert(text: str) -> str:
+def _as_text(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text) else text
 
 
-def _text(cell: str) -> str:
+def _unwrapped(cell: str) -> str:
     """A cell without its padding, and without the two wrappings that keep a cell text in Excel."""
     cell = cell.strip().strip("\ufeff\u200b")
     if cell.startswith("'") and _FORMULA.match(cell, 1):
@@ -142,14 +197,9 @@ def _text(cell: str) -> str:
     return cell[2:-1] if re.fullmatch(r'="[^"]*"', cell) else cell
 
 
-def _read_text(path: Path) -> str:
+def _decoded(path: Path, data: bytes) -> str:
     try:
-        data = path.read_bytes()
-        if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            raise UsageError(f"{path} is a workbook. Save it as 'CSV UTF-8'")
         return data.decode(json.detect_encoding(data))  # UTF-8, or what a byte-order mark says
-    except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(
@@ -158,29 +208,63 @@ def _read_text(path: Path) -> str:
         ) from error
 
 
-def _reader(text: str, delimiter: str, *, strict: bool = False) -> Any:
-    lines = io.StringIO(text, newline="")
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _csv_lines(path: Path, text: str, required: Sequence[str]) -> tuple[str, list[Line]]:
+    """The delimiter, and the lines from the header on."""
+
+    def split(delimiter: str, *, strict: bool) -> Iterator[Line]:
+        file = io.StringIO(text, newline="")
+        reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=strict)
+        return ((reader.line_num, [_unwrapped(cell) for cell in cells]) for cells in reader)
+
+    try:
+        attempts = {delimiter: split(delimiter, strict=False) for delimiter in DELIMITERS}
+        delimiter, header_index = next(iter(_find_headers(path, attempts, required).items()))
+        return delimiter, list(split(delimiter, strict=True))[header_index:]
+    except csv.Error as error:
+        raise UsageError(f"{path} is no valid CSV; is a quote left open? ({error})") from error
 
 
-def _find_header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int]:
-    """The delimiter, and the index of the header among the records."""
-    wanted = set(map(plain_name, required))
+def _workbook_lines(path: Path, required: Sequence[str]) -> list[Line]:
+    """The lines from the header on, of the one sheet that has such a header."""
+    from venule.io.workbooks import read_sheets  # openpyxl is slow to import
+
+    sheets = {
+        name: [
+            (number, [_unwrapped(cell) for cell in cells]) for number, cells in enumerate(rows, 1)
+        ]
+        for name, rows in read_sheets(path).items()
+    }
+    (name, header_index), *others = _find_headers(path, sheets, required).items()
+    if others:
+        raise UsageError(
+            f"{path}: the table may be the sheet '{name}' or '{others[0][0]}'. Hide or delete one"
+        )
+    return sheets[name][header_index:]
+
+
+def _find_headers(
+    path: Path, attempts: Mapping[str, Iterable[Line]], required: Sequence[str]
+) -> dict[str, int]:
+    """Which attempts at a table have a header, and at which index. The widest header is first."""
     heads = [
-        (index, delimiter, [cell for cell in map(_text, cells) if cell])
-        for delimiter in DELIMITERS
-        for index, cells in enumerate(islice(_reader(text, delimiter), TITLE_ROWS))
+        (attempt, index, [cell for cell in cells if cell])
+        for attempt, lines in attempts.items()
+        for index, (_, cells) in enumerate(islice(lines, TITLE_ROWS))
+        if any(cells)
     ]
-    fitting = [head for head in heads if wanted <= set(map(plain_name, head[2]))]
-    index, delimiter, cells = max(
-        fitting or heads or [(0, ",", [])], key=lambda head: (len(head[2]), -head[0])
-    )
-    if not cells:
+    if not heads:
         raise UsageError(f"{path} is empty")
-    if not fitting:
-        missing = [name for name in required if plain_name(name) not in map(plain_name, cells)]
-        raise UsageError(f"{path} has no column '{missing[0]}'. It has: {', '.join(cells)}")
-    return delimiter, index
+    heads.sort(key=lambda head: (-len(head[2]), head[1]))
+    wanted = set(map(plain_name, required))
+    found: dict[str, int] = {}
+    for attempt, index, cells in heads:
+        if wanted <= set(map(plain_name, cells)):
+            found.setdefault(attempt, index)
+    if not found:
+        widest = heads[0][2]
+        missing = [name for name in required if plain_name(name) not in map(plain_name, widest)]
+        raise UsageError(f"{path} has no column '{missing[0]}'. It has: {', '.join(widest)}")
+    return found
 
 
 @cache

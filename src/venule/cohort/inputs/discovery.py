@@ -1,14 +1,14 @@
 """Finding the images below the paths that a user gives, and naming them."""
 
 import os
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from venule.cohort.results.store import is_result_folder
 from venule.errors import UsageError
-from venule.io.images import SUFFIXES, is_dicom
+from venule.io.images import SUFFIXES, VENDOR_SUFFIXES, is_dicom
 
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information", "lost+found")
 
@@ -16,9 +16,17 @@ SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Informati
 def discover(
     paths: Sequence[Path | str], *, within_results: bool = False
 ) -> tuple[dict[str, Path], dict[str, int]]:
-    """The images by name, in order, and how many other files of each suffix were skipped.
+    """Find the images in folders, to any depth. A folder that links also lead to is read once.
 
-    Result folders are passed over. `within_results` allows paths that lead into one.
+    Args:
+        paths: Folders and files.
+        within_results: Whether a path may lead into a result folder. These are passed over.
+
+    Returns:
+        Each image's file by its name, in order; and how many other files of each suffix there are.
+
+    Raises:
+        UsageError: If a path is missing, a folder cannot be listed, or there is no image.
     """
     # Links stay unresolved: a folder of links is named as its user sees it.
     roots = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100
@@ -34,8 +42,7 @@ def discover(
     own = [] if within_results else [root for root in roots if _in_results(root)]
     images: dict[str, Path] = {}
     skipped: Counter[str] = Counter()
-    files = {file for root in set(roots) - set(own) for file in _files(root, frozenset())}
-    for file in files:
+    for file in set(_files(sorted(set(roots) - set(own)))):
         if _is_image(file):
             images[_name(file, base)] = file
         else:
@@ -49,31 +56,40 @@ def discover(
 
 
 def _in_results(path: Path) -> bool:
-    path = path.resolve()
+    path = Path(os.path.realpath(path))  # unlike resolve(), it bears a link to itself
     return any(map(is_result_folder, (path, *path.parents)))
 
 
-def _files(path: Path, above: frozenset[Path]) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    if (real := path.resolve()) in above or is_result_folder(path):  # a link may lead in a circle
-        return
-    try:
-        entries = list(os.scandir(path))
-    except OSError as error:
-        raise UsageError(f"{path} cannot be listed: {error.strerror}") from error
-    for entry in entries:
-        if not entry.is_dir():
-            yield path / entry.name
-        elif not entry.name.startswith(".") and entry.name not in SYSTEM_FOLDERS:
-            yield from _files(path / entry.name, above | {real})
+def _files(roots: Sequence[Path]) -> Iterator[Path]:
+    """Every file at or below the roots. Links wait until last, so a folder keeps its own name."""
+    yield from (root for root in roots if not root.is_dir())
+    waiting = deque(sorted(filter(Path.is_dir, roots), key=Path.is_symlink))
+    seen: set[Path] = set()
+    while waiting:
+        folder = waiting.popleft()
+        if (real := folder.resolve()) in seen or is_result_folder(folder):
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            raise UsageError(f"{folder} cannot be listed: {error.strerror}") from error
+        for entry in entries:
+            path = folder / entry.name
+            if not (os.path.isdir(path) if entry.is_symlink() else entry.is_dir()):  # noqa: PTH112
+                yield path
+            elif entry.name.startswith(".") or entry.name in SYSTEM_FOLDERS:
+                continue
+            elif entry.is_symlink():
+                waiting.append(path)
+            else:
+                waiting.appendleft(path)
 
 
 def _is_image(file: Path) -> bool:
     if file.name.startswith("._") or file.name == "DICOMDIR":  # macOS's shadow files; an index
         return False
-    if file.suffix.lower() in SUFFIXES:
+    if file.suffix.lower() in SUFFIXES or file.suffix.lower() in VENDOR_SUFFIXES:
         return True
     with suppress(OSError):
         return file.is_file() and is_dicom(file)

@@ -12,10 +12,19 @@ from venule.io.tables import Row, Table
 def match_rows(
     table: Table, names: Collection[str], paths: Mapping[str, Path] | None = None
 ) -> tuple[dict[str, Row], list[Row]]:
-    """Each image's row, and the rows of no image.
+    """Find the row of each image, by the table's column `image`.
 
-    With `paths`, a row that is no image's name may still be the end of one file's path, with or
-    without its suffix and in any case.
+    Args:
+        table: A table with that column.
+        names: The images' names.
+        paths: Each image's file. With these, a row that is no image's name may still be the end
+            of one file's path, with or without its suffix and in any case.
+
+    Returns:
+        The rows by image, and the rows of no image.
+
+    Raises:
+        UsageError: If a row fits two images, or an image has two different rows.
     """
     known = {_spelling(name): name for name in names} | {name: name for name in names}
     exact = [known.get(row["image"]) or known.get(_spelling(row["image"])) for row in table.rows]
