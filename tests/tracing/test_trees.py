@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from venule import measure
+from venule.labels import COLOURS
 from venule.tracing.centrelines import smoothed
 from venule.tracing.phantoms import (
     BLUE,
@@ -125,7 +126,7 @@ def test_noise_gives_finite_values_or_reasons():
     rng = np.random.default_rng(1)
     for blur in (1, 1, 2, 3, 3, 5, 5, 9, 9, 15):
         noise = cv2.blur(rng.normal(size=(*rng.integers(20, 140, 2), 3)), (blur, blur))
-        rgb = (noise > rng.uniform(-0.5, 1.5) * noise.std()) * np.uint8(255)
+        rgb = COLOURS[(noise > rng.uniform(1, 1.5) * noise.std()) @ [1, 2, 4] % 5]
         disc = (*rng.uniform(-10, 100, 2), rng.uniform(5, 40))
         found = measure(rgb, disc, field=(50, 50, 70), fovea=(150, 60), um_per_px=40)
         for name, value in found.items():

@@ -9,6 +9,7 @@ import numpy as np
 
 from venule.geometry import Circle, resize
 from venule.labels import ARTERY, CROSSING, VEIN
+from venule.tracing.false_crossings import doubt_false_crossings
 
 Points = TypeVar("Points", complex, np.ndarray)
 
@@ -78,7 +79,7 @@ def make_canvas(
     if abs(lean_x) < abs(lean_y):
         both, x_step, y_step = [cv2.transpose(a) for a in both], y_step, x_step
     factor = _shrink_factor(vessel, radius_px)
-    labels, seen = both
+    labels, seen = doubt_false_crossings(both[0]), both[1]
     layers = {
         "artery": _where(labels, ARTERY, CROSSING),
         "vein": _where(labels, VEIN, CROSSING),
@@ -90,7 +91,6 @@ def make_canvas(
     # The odd offset keeps whole and half pixels, which users type, clear of a rounding tie.
     before, above = (-floor(at + 0.2637) % factor for at in (anchor.real, anchor.imag))
     layers = {name: _shrunk(layer, factor, before, above) for name, layer in layers.items()}
-    _drop_false_crossings(layers, radius_px / factor)
     origin += (x_step + y_step) * (factor - 1) / 2 - before * x_step - above * y_step
     return Canvas(layers, origin, x_step * factor, y_step * factor)
 
@@ -117,22 +117,3 @@ def _shrunk(layer: np.ndarray, factor: int, before: int, above: int) -> np.ndarr
     below, after = -np.add(layer.shape, (above, before)) % factor
     whole = cv2.copyMakeBorder(layer, above, below, before, after, cv2.BORDER_CONSTANT)
     return resize(whole, (whole.shape[0] // factor, whole.shape[1] // factor))
-
-
-def _drop_false_crossings(layers: dict[str, np.ndarray], radius_px: float) -> None:
-    """Some data sets paint uncertain vessels green too. Those belong to neither tree.
-
-    A crossing is hemmed in by the two vessels; a long green piece in the open is none.
-    """
-    crossing = layers["crossing"]
-    for outline in cv2.findContours(crossing, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        x, y, columns, rows = cv2.boundingRect(outline)
-        if np.hypot(columns, rows) < 0.5 * radius_px:
-            continue
-        box = np.s_[max(y - 2, 0) : y + rows + 2, max(x - 2, 0) : x + columns + 2]
-        piece = np.zeros_like(crossing[box])
-        cv2.drawContours(piece, [outline], 0, 1, cv2.FILLED, offset=(-box[1].start, -box[0].start))
-        rim = cv2.dilate(piece, np.ones((3, 3), np.uint8)) > piece
-        if (layers["vessel"][box][rim] > 0).mean() < 0.3:
-            for name in ("artery", "vein", "crossing"):
-                layers[name][box] -= crossing[box] * piece

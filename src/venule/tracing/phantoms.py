@@ -66,7 +66,7 @@ def draw(shape: int | tuple[int, int], *vessels: tuple[np.ndarray, float, Colour
 
     Args:
         shape: The image's (rows, columns), or the side of a square.
-        vessels: Each as (curve, width in pixels, colour). Where red meets blue it turns green.
+        vessels: Each as (curve, width in pixels, colour). Where two colours meet it is green.
 
     Returns:
         A label image of shape (rows, columns, 3), as `venule.measure` takes it.
@@ -86,7 +86,7 @@ def draw(shape: int | tuple[int, int], *vessels: tuple[np.ndarray, float, Colour
             along = (x + left + 1j * (y + top) - start) / (end - start)  # 0 to 1 on the step
             away_px = abs(along - along.real.clip(0, 1)) * abs(end - start)
             patch[away_px < width_px / 2] |= np.array(colour, np.uint8)
-    rgb[(rgb[..., 0] & rgb[..., 2] & ~rgb[..., 1]) > 0] = GREEN
+    rgb[np.count_nonzero(rgb, axis=2) == 2] = GREEN
     return rgb
 
 
