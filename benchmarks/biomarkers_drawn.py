@@ -1,16 +1,21 @@
 """Drawn vessels with known answers, at every angle: python benchmarks/biomarkers_drawn.py"""
 
-import sys
-from pathlib import Path
-
 import numpy as np
 
 from venule import measure
 from venule.biomarkers import tortuosity
-from venule.biomarkers.equivalents import knudtson
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from drawing import alone, arc, arc_over_chord, fork, grisan, line, sine, squared_curvature, star
+from venule.biomarkers.formulas import knudtson
+from venule.tracing.phantoms import (
+    alone,
+    arc,
+    arc_over_chord,
+    fork,
+    grisan,
+    line,
+    sine,
+    squared_curvature,
+    star,
+)
 
 ANGLES = np.arange(0, 180, 7.5)
 ARCS = [arc(radius, degrees) for radius, degrees in ((60, 180), (120, 120), (200, 90))]

@@ -15,9 +15,7 @@ from scipy.stats import spearmanr
 
 from venule import measure
 from venule.tracing.centrelines import distances_along
-
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from drawing import alone
+from venule.tracing.phantoms import alone
 
 NAMES = ("crae_px", "crve_px", "avr", "artery_tortuosity", "vein_tortuosity", "fractal_dimension")
 TORTUOSITIES = ("tortuosity", "local_tortuosity", "squared_curvature", "tortuosity_density")

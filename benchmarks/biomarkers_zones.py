@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from venule.anatomy.landmarks import find_landmarks
-from venule.biomarkers.equivalents import VESSELS, equivalents, knudtson
-from venule.biomarkers.eye import Blank
-from venule.biomarkers.measurements import make_eye
-from venule.biomarkers.trunks import find_trunks
+from venule.biomarkers.equivalents import VESSELS, widest_trunks
+from venule.biomarkers.formulas import knudtson
+from venule.biomarkers.measuring import make_eye, measure_eye
+from venule.biomarkers.regions import ZONE_B
 from venule.datasets.folders import list_images, match_masks
 from venule.field import crop_to_field
 from venule.io.images import read_rgb
@@ -55,14 +55,14 @@ def whole_zones(data):
 def measured(rgb, disc, fovea, field=None):
     """The three values whatever their bias, whether each is given, and the share in view."""
     eye = make_eye(rgb, disc, field, fovea)
-    trunks = {tree.kind: find_trunks(eye, tree, "zone_b")[:VESSELS] for tree in eye.both}
-    values = dict(equivalents(eye, "zone_b", trunks))
+    trunks = {kind: widest_trunks(eye, kind, ZONE_B) for kind in ("artery", "vein")}
+    values = measure_eye(eye)
     widths = {kind: [trunk.width_px for trunk in each] or [np.nan] for kind, each in trunks.items()}
     count = min(map(len, widths.values()))
     crae, crve, matched_crae, matched_crve = (
         knudtson(each[:most], kind) for most in (VESSELS, count) for kind, each in widths.items()
     )
-    given = [not isinstance(values[name], Blank) for name in NAMES]
+    given = [values[name] is not None for name in NAMES]
     return np.array([crae, crve, matched_crae / matched_crve]), given, values["zone_b_in_view"]
 
 

@@ -16,7 +16,8 @@ import cv2
 
 import venule
 from venule.analysis import COLUMNS
-from venule.report import asset_paths, write_assets, write_overlay, write_report
+from venule.drawing.pictures import write_jpeg
+from venule.report import asset_paths, write_assets, write_report
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from report.browsing import chromium
@@ -40,7 +41,7 @@ def time_photographs(photographs: list[Path], out: Path) -> None:
     for path in photographs:
         analysis = venule.analyze(path, measure_rejected=True)
         start = time.process_time()
-        write_overlay(analysis, out / "overlay.jpg")
+        write_jpeg(analysis.overlay(), out / "overlay.jpg")
         write_assets(analysis, out)
         seconds = time.process_time() - start
         assets_kb = sum(each.stat().st_size for each in asset_paths(out, analysis.name)) / 1000

@@ -34,7 +34,7 @@ from venule.io.images import read_photograph
 from venule.labels import encode_mask
 from venule.models import load_model
 from venule.quality import assess
-from venule.report import write_assets, write_overlay
+from venule.report import write_assets
 
 SETS = {"drive": "av/drive/test/images", "full-size": "full-size"}
 
@@ -59,7 +59,7 @@ def step_seconds(paths, scratch):
         eye = Analysis(path.name, retina, quality, landmarks, vessels, labels)
         eye = timed("Trees and biomarkers", remeasure, eye)
         timed("Mask", encode_mask, labels)
-        timed("Overlay", write_overlay, eye, scratch / "overlay.jpg")
+        timed("Overlay", lambda eye=eye: write_jpeg(eye.overlay(), scratch / "overlay.jpg"))
         timed("Report's pictures", write_assets, eye, scratch)
         timed("`venule.analyze()`", lambda path=path: venule.analyze(path, measure_rejected=True))
     return {step: np.mean(each[1:]) for step, each in seconds.items()}

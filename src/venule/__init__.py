@@ -6,18 +6,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from venule.analysis import Analysis, analyze
-    from venule.biomarkers import measure
+    from venule.biomarkers import Biomarker, measure
     from venule.cohort import analyze_folder, read_results
+    from venule.reasons import Blank
 
 # ONNX Runtime reads this as it loads. Otherwise it stores a device id and uploads usage events.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
-__all__ = ["Analysis", "analyze", "analyze_folder", "measure", "read_results"]
+__all__ = ["Analysis", "Biomarker", "Blank", "analyze", "analyze_folder", "measure", "read_results"]
 
 # Loaded on first use, so that `import venule` and `venule --help` wait for no numerical library.
 _HOMES = {
     "Analysis": "analysis",
+    "Biomarker": "biomarkers",
+    "Blank": "reasons",
     "analyze": "analysis",
     "analyze_folder": "cohort",
     "measure": "biomarkers",

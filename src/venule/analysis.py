@@ -8,10 +8,14 @@ from typing import Any
 import numpy as np
 
 from venule import biomarkers
-from venule.anatomy.landmarks import Landmarks, find_landmarks, placed
+from venule.anatomy.calls import ArteryVeinCalls
+from venule.anatomy.landmarks import Landmarks, find_landmarks, with_corrections
 from venule.anatomy.vessels import Vessels, segment
 from venule.biomarkers import Measurements, focus
+from venule.biomarkers.measuring import make_eye, measure_eye
 from venule.columns import GIVEN_COLUMNS, LANDMARK_COLUMNS, QUALITY_COLUMNS
+from venule.drawing import notebook
+from venule.drawing.overlay import draw_overlay
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field
 from venule.geometry import Circle, Point
@@ -64,6 +68,7 @@ class Analysis:
     um_per_px: float | None = None
     axial_length_mm: float | None = None
     quality_only: bool = False
+    own_biomarkers: tuple[biomarkers.Biomarker, ...] = ()
 
     @property
     def status(self) -> str:
@@ -76,7 +81,7 @@ class Analysis:
     @property
     def blurred(self) -> bool:
         """Kept by the gate, yet too blurred to measure."""
-        return self.measurements is not None and focus.BLURRED in self.measurements.reasons.values()
+        return self.measurements is not None and focus.BLURRED in self.measurements.blanks.values()
 
     @property
     def reason(self) -> str | None:
@@ -114,19 +119,23 @@ class Analysis:
             "axial_length_mm": self.axial_length_mm,
             **(self.measurements or {}),
         }
-        columns = QUALITY_COLUMNS if self.quality_only else COLUMNS
+        columns: tuple = QUALITY_COLUMNS if self.quality_only else COLUMNS
+        columns += biomarkers.catalogue.columns_of(self.own_biomarkers)
         return {column.name: values.get(column.name) for column in columns}
+
+    def overlay(self) -> np.ndarray:
+        rejected = self.status == "rejected"
+        return draw_overlay(self.retina, self.labels, self.landmarks, rejected=rejected)
 
     def plot(self, ax: Any = None) -> Any:
         """Draw the photograph with what was found in it, on Matplotlib axes."""
-        from venule.report.notebook import plot
-
-        return plot(self, ax)
+        return notebook.plot(self.overlay(), self.retina.frame, self.name, ax)
 
     def _repr_html_(self) -> str:
-        from venule.report.notebook import html
-
-        return html(self)
+        shown = ("status", "quality_score", "quality_grade", "laterality", "centring")
+        values, columns = self.to_dict(), {column.name: column for column in COLUMNS}
+        names = [each for each in (*shown, *biomarkers.MAIN, "reason") if values.get(each)]
+        return notebook.html(self.overlay(), self.name, [(columns[n], values[n]) for n in names])
 
     def __repr__(self) -> str:
         return f"<Analysis of {self.name!r}: {self.status}, quality {self.quality.grade}>"
@@ -139,6 +148,7 @@ def analyze(
     um_per_px: float | None = None,
     axial_length_mm: float | None = None,
     laterality: str | None = None,
+    biomarkers: tuple = (),
     **options: Any,
 ) -> Analysis:
     """Analyse a file, or an RGB array of uint8. The options are the fields of `Settings`.
@@ -159,6 +169,7 @@ def analyze(
         um_per_px=um_per_px,
         axial_length_mm=axial_length_mm,
         quality_only=settings.quality_only,
+        own_biomarkers=tuple(biomarkers),
     )
     refused = analysis.status == "rejected" and not settings.measure_rejected
     if settings.quality_only or refused or analysis.too_small:
@@ -181,7 +192,7 @@ def remeasure(
     if labels is None:
         raise UsageError(f"{analysis.name} has no vessels to measure: {analysis.reason}")
     field = analysis.retina.field
-    landmarks = placed(
+    landmarks = with_corrections(
         analysis.landmarks or Landmarks(),
         field.circle,
         disc=Circle(*disc) if disc else None,
@@ -190,15 +201,11 @@ def remeasure(
     if analysis.laterality:
         landmarks = replace(landmarks, laterality=analysis.laterality)
     # From the labels, never the probabilities, so that a saved mask gives the same numbers.
-    measurements = biomarkers.measure(
-        labels,
-        landmarks.disc,
-        field=field,
-        fovea=landmarks.fovea,
-        um_per_px=analysis.um_per_px,
-        axial_length_mm=analysis.axial_length_mm,
-        vessels=analysis.vessels,
-    )
+    vessels = analysis.vessels
+    calls = ArteryVeinCalls.of(vessels.probabilities, vessels.frame) if vessels else None
+    scale = (analysis.um_per_px, analysis.axial_length_mm)
+    eye = make_eye(labels, landmarks.disc, field, landmarks.fovea, *scale, calls)
+    measurements = measure_eye(eye, analysis.own_biomarkers)
     blurred = analysis.blurred
     # Focus is judged where the network saw vessels, and again only if the disc has moved.
     if landmarks.disc and analysis.status == "ok" and (disc or analysis.measurements is None):

@@ -2,15 +2,42 @@
 
 from dataclasses import dataclass
 
+QUALITY, PHOTOGRAPH = "Quality", "Photograph"  # groups
+
 
 @dataclass(frozen=True)
 class Column:
-    """One entry of the catalogue behind the table, the data dictionary, the report and the docs."""
+    """One entry of the catalogue behind the table, the data dictionary, the report and the docs.
+
+    Attributes:
+        name: The header in the tables.
+        type: What its cells hold.
+        unit: Empty for text, counts and pure numbers.
+        definition: One sentence for the data dictionary.
+        title: The name as a reader sees it, without its unit. By default, from `name`.
+        group: The heading under which the report lists it.
+        citation: Where the measure was published.
+    """
 
     name: str
     type: type[str] | type[float] | type[int] | type[bool]
-    unit: str  # empty for text, counts and pure numbers
+    unit: str
     definition: str
+    title: str = ""
+    group: str = PHOTOGRAPH
+    citation: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.title:
+            object.__setattr__(self, "title", self.name.replace("_", " ").capitalize())
+
+    @property
+    def short_unit(self) -> str:
+        return self.unit.replace("disc diameters", "DD").replace("degrees", "°").replace("1/", "/")
+
+    def quantity(self, value: float) -> str:
+        """A value with its unit, to four digits."""
+        return f"{value:.4g} {self.short_unit}".replace(" °", "°").strip()
 
 
 _ORIGIN = "in the photograph's own pixels, (0, 0) being the centre of the top-left one"
@@ -24,26 +51,50 @@ QUALITY_COLUMNS = (
         "ok; rejected (poor quality); or failed (unreadable, or no colour fundus photograph).",
     ),
     Column("reason", str, "", "Why the photograph was rejected or failed, or why cells are blank."),
-    Column("quality_score", float, "", "The probability that the photograph is gradable."),
-    Column("quality_grade", str, "", "good, usable or reject."),
-    Column("width_px", int, "px", "The photograph's width."),
-    Column("height_px", int, "px", "The photograph's height."),
-    Column("field_diameter_px", float, "px", "The diameter of the camera's field of view."),
+    Column(
+        "quality_score",
+        float,
+        "",
+        "The probability that the photograph is gradable.",
+        group=QUALITY,
+    ),
+    Column("quality_grade", str, "", "good, usable or reject.", group=QUALITY),
+    Column("width_px", int, "px", "The photograph's width.", "Width"),
+    Column("height_px", int, "px", "The photograph's height.", "Height"),
+    Column(
+        "field_diameter_px",
+        float,
+        "px",
+        "The diameter of the camera's field of view.",
+        "Field diameter",
+    ),
 )
 
+DISC_COLUMNS = (
+    Column("disc_x_px", float, "px", f"The optic disc's centre, {_ORIGIN}.", "Disc x"),
+    Column("disc_y_px", float, "px", f"The optic disc's centre, {_ORIGIN}.", "Disc y"),
+    Column(
+        "disc_radius_px",
+        float,
+        "px",
+        "The radius of a circle with the optic disc's area.",
+        "Disc radius",
+    ),
+)
+FOVEA_COLUMNS = (
+    Column("fovea_x_px", float, "px", f"The fovea's centre, {_ORIGIN}.", "Fovea x"),
+    Column("fovea_y_px", float, "px", f"The fovea's centre, {_ORIGIN}.", "Fovea y"),
+)
 LANDMARK_COLUMNS = (
     Column("laterality", str, "", "left or right: as stated, or else as the anatomy shows it."),
     Column("centring", str, "", "What lies near the middle of the field: macula, disc or other."),
-    Column("disc_x_px", float, "px", f"The optic disc's centre, {_ORIGIN}."),
-    Column("disc_y_px", float, "px", f"The optic disc's centre, {_ORIGIN}."),
-    Column("disc_radius_px", float, "px", "The radius of a circle with the optic disc's area."),
-    Column("fovea_x_px", float, "px", f"The fovea's centre, {_ORIGIN}."),
-    Column("fovea_y_px", float, "px", f"The fovea's centre, {_ORIGIN}."),
+    *DISC_COLUMNS,
+    *FOVEA_COLUMNS,
 )
 
 GIVEN_COLUMNS = (
-    Column("um_per_px", float, "µm/px", "The scale that the µm columns rest on."),
+    Column("um_per_px", float, "µm/px", "The scale that the µm columns rest on.", "Scale"),
     Column("scale_source", str, "", "Where the scale came from: manifest, option or dicom."),
-    Column("axial_length_mm", float, "mm", "The eye's axial length, as stated."),
+    Column("axial_length_mm", float, "mm", "The eye's axial length, as stated.", "Axial length"),
     Column("corrected", str, "", "What the user corrected: any of mask, disc and fovea."),
 )

@@ -2,7 +2,10 @@
 
 import numpy as np
 import pytest
-from drawing import (
+
+from venule import measure
+from venule.biomarkers.formulas import knudtson, parr_hubbard
+from venule.tracing.phantoms import (
     BLUE,
     RED,
     WHITE,
@@ -18,9 +21,6 @@ from drawing import (
     star,
     turn,
 )
-
-from venule import measure
-from venule.biomarkers.equivalents import knudtson, parr_hubbard
 
 ANGLES = (0, 3, 22.5, 45, 71, 90, 157)
 ARTERIES, VEINS = [6, 7, 8, 9, 10, 11], [8, 9, 10, 11, 12, 14]

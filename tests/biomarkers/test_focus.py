@@ -26,7 +26,7 @@ def test_a_photograph_that_is_kept_but_soft_gets_no_measures(retina_rgb):
     assert venule.analyze(retina_rgb).measurements["avr"]
     eye = venule.analyze(cv2.GaussianBlur(retina_rgb, (0, 0), 6))
     assert eye.status == "ok"
-    assert BLURRED in eye.reason
+    assert BLURRED.text in eye.reason
     for found in (eye.measurements, remeasure(eye, eye.labels).measurements):
         assert set(found.values()) == {None}
-        assert set(found.reasons.values()) == {BLURRED}
+        assert set(found.blanks.values()) == {BLURRED}

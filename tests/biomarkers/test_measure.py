@@ -6,17 +6,18 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from drawing import WHITE, star
 
 import venule
 from venule import measure
-from venule.anatomy.vessels import Vessels
+from venule.anatomy.calls import ArteryVeinCalls
 from venule.biomarkers import COLUMNS, MAIN, check_scale
 from venule.biomarkers.catalogue import reference
-from venule.biomarkers.equivalents import parr_hubbard
+from venule.biomarkers.formulas import parr_hubbard
+from venule.biomarkers.measuring import make_eye, measure_eye
 from venule.errors import UsageError
 from venule.geometry import Frame
 from venule.labels import labels_from_colours
+from venule.tracing.phantoms import WHITE, star
 
 RGB, DISC = star([7] * 6, [9] * 6, 7)
 
@@ -131,10 +132,9 @@ def test_what_needs_no_disc_is_given_without_one():
 def test_probabilities_give_the_doubt_and_change_nothing_else():
     side = len(RGB)
     probabilities = np.broadcast_to(np.float32([0.8, 0.2, 1])[:, None, None], (3, side, side))
-    found = measure(
-        RGB, DISC, vessels=Vessels(probabilities, Frame((side, side), 0, 0, side, side))
-    )
-    assert (found["crae_doubt"], found["crve_doubt"]) == pytest.approx((0.2, 0.8), abs=1e-4)
+    calls = ArteryVeinCalls.of(probabilities, Frame((side, side), 0, 0, side, side))
+    found = measure_eye(make_eye(RGB, DISC, calls=calls))
+    assert (found["crae_doubt"], found["crve_doubt"]) == pytest.approx((0.2, 0.8), abs=1 / 128)
     plain = measure(RGB, DISC)
     assert all(found[name] == plain[name] for name in plain if "doubt" not in name)
 

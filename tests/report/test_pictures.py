@@ -5,15 +5,15 @@ import numpy as np
 import pytest
 
 import venule
+from venule.drawing.pictures import JPEG_BUDGET_BYTES, VESSEL_KINDS, jpeg, write_jpeg
 from venule.io.images import read_rgb
-from venule.report import asset_paths, write_assets, write_overlay
-from venule.report.pictures import JPEG_BUDGET_BYTES, VESSEL_KINDS, jpeg
+from venule.report import asset_paths, write_assets
 
 ARTERY, VEIN = (VESSEL_KINDS[kind][1] for kind in ("artery", "vein"))
 
 
 def test_the_overlay_paints_each_thing_where_it_is(drawn, tmp_path):
-    write_overlay(drawn, tmp_path / "é #1" / "eye.jpg.jpg")
+    write_jpeg(drawn.overlay(), tmp_path / "é #1" / "eye.jpg.jpg")
     picture = read_rgb(tmp_path / "é #1" / "eye.jpg.jpg")
 
     def colour(x, y):
@@ -29,7 +29,7 @@ def test_the_overlay_paints_each_thing_where_it_is(drawn, tmp_path):
 
 
 def test_a_photograph_that_was_not_measured_keeps_its_colours(drawn, tmp_path):
-    write_overlay(replace(drawn, labels=None, landmarks=None), tmp_path / "eye.jpg")
+    write_jpeg(replace(drawn.overlay(), labels=None, landmarks=None), tmp_path / "eye.jpg")
     assert abs(read_rgb(tmp_path / "eye.jpg").astype(int) - drawn.retina.rgb).mean() < 2
 
 

@@ -1,7 +1,19 @@
-"""Numbers from the vessel trees. `measure` gives them all; `COLUMNS` is their catalogue."""
+"""Numbers from the vessel trees: a file for each family of biomarkers, and their catalogue."""
 
-from venule.biomarkers.catalogue import COLUMNS, MAIN
-from venule.biomarkers.measurements import Measurements, measure
+from venule.biomarkers.biomarker import Biomarker
+from venule.biomarkers.catalogue import BIOMARKERS, COLUMNS, MAIN
+from venule.biomarkers.eye import Eye
+from venule.biomarkers.measurements import Measurements
+from venule.biomarkers.measuring import measure
 from venule.biomarkers.scale import check_scale
 
-__all__ = ["COLUMNS", "MAIN", "Measurements", "check_scale", "measure"]
+__all__ = [
+    "BIOMARKERS",
+    "COLUMNS",
+    "MAIN",
+    "Biomarker",
+    "Eye",
+    "Measurements",
+    "check_scale",
+    "measure",
+]

@@ -2,46 +2,123 @@
 
 import numpy as np
 
-from venule.biomarkers.eye import HALVES, NO_DISC, Blank, Eye, Value, Values, column
-from venule.tracing.junctions import typical_width
-from venule.tracing.trees import Tree
+from venule.biomarkers.biomarker import Biomarker, Value
+from venule.biomarkers.eye import Eye
+from venule.biomarkers.kinds import GROUPS, PLURALS
+from venule.biomarkers.regions import WHOLE_FIELD, Region
+from venule.reasons import Blank
+from venule.tracing.junctions import Bifurcation, typical_width
 
 ARCADE_RINGS = np.linspace(2.5, 4, 7)  # disc radii
+WIDEST_ARCADE_DEG = 100  # from the line to the fovea; a vessel beyond it is nasal
+METHOD = (
+    "Branching angles are between the two daughters of each bifurcation, crossings excluded, and "
+    "arcade angles between the widest temporal vessels above and below the fovea."
+)
+
+CROSSINGS = Biomarker(
+    "crossings",
+    "",
+    "Number of places outside the disc where an artery crosses a vein",
+    lambda eye: len(eye.trees.crossings),
+    type=int,
+    group=GROUPS["vessel"],
+    method=METHOD,
+)
 
 
-def branching(eye: Eye, tree: Tree) -> Values:
-    forks = eye.trees.bifurcations[tree.kind]
-    none = Blank(f"no {tree.kind} bifurcation to measure") if eye.disc else NO_DISC
-    angles = [fork.angle_deg for fork in forks if fork.angle_deg is not None]
-    widths = [fork.widths_px for fork in forks if fork.widths_px]
-    ratios = [(one**2 + other**2) / parent**2 for parent, one, other in widths]
-    yield f"{tree.kind}_branching_angle_deg", float(np.mean(angles)) if angles else none
-    yield f"{tree.kind}_branching_coefficient", float(np.median(ratios)) if ratios else none
-    points = np.array([fork.point for fork in forks])
-    for region in ("", "zone_c"):
-        count = int(eye.within(region, points).sum()) if eye.disc else NO_DISC
-        yield column(tree.kind, "bifurcations", region), count
-    yield f"{tree.kind}_arcade_angle_deg", eye.lacks(HALVES[0]) or _arcade_angle(eye, tree)
+def branching_angle(kind: str) -> Biomarker:
+    def mean_deg(eye: Eye) -> Value:
+        angles = [fork.angle_deg for fork in _forks(eye, kind) if fork.angle_deg is not None]
+        return float(np.mean(angles)) if angles else _no_fork(kind)
+
+    return Biomarker(
+        f"{kind}_branching_angle_deg",
+        "degrees",
+        f"Mean angle between the two daughters where {PLURALS[kind]} bifurcate",
+        mean_deg,
+        title=f"{kind.capitalize()} branching angle",
+        group=GROUPS[kind],
+        method=METHOD,
+    )
 
 
-def _arcade_angle(eye: Eye, tree: Tree) -> Value:
-    """At the disc, between the widest temporal vessels above and below: the median over rings."""
-    widest: dict[tuple[int, bool], tuple[float, float]] = {}
-    for segment in tree.segments:
+def branching_coefficient(kind: str) -> Biomarker:
+    def median_ratio(eye: Eye) -> Value:
+        widths = [fork.widths_px for fork in _forks(eye, kind) if fork.widths_px]
+        ratios = [(one**2 + other**2) / parent**2 for parent, one, other in widths]
+        return float(np.median(ratios)) if ratios else _no_fork(kind)
+
+    return Biomarker(
+        f"{kind}_branching_coefficient",
+        "",
+        f"Median, where {PLURALS[kind]} bifurcate, of the sum of the daughters' squared widths "
+        "over the parent's squared width",
+        median_ratio,
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def bifurcations(kind: str, region: Region = WHOLE_FIELD) -> Biomarker:
+    def count(eye: Eye) -> int:
+        points = np.array([fork.point for fork in _forks(eye, kind)])
+        return int(region.contains(eye, points).sum())
+
+    where = ", outside the disc" if region is WHOLE_FIELD else f" in {region.described}"
+    return Biomarker(
+        region.column(kind, "bifurcations"),
+        "",
+        f"Number of bifurcations of the {PLURALS[kind]}{where}",
+        count,
+        type=int,
+        title=region.titled(f"{kind.capitalize()} bifurcations"),
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def arcade_angle(kind: str) -> Biomarker:
+    return Biomarker(
+        f"{kind}_arcade_angle_deg",
+        "degrees",
+        f"Angle at the disc between the widest temporal {PLURALS[kind]} above and below, "
+        "2.5 to 4 disc radii out",
+        lambda eye: _arcade_angle_deg(eye, kind),
+        title=f"{kind.capitalize()} arcade angle",
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def _forks(eye: Eye, kind: str) -> list[Bifurcation]:
+    eye.need_disc()  # or no vessel has a direction
+    return eye.trees.bifurcations[kind]
+
+
+def _no_fork(kind: str) -> Blank:
+    return Blank(f"no_{kind}_bifurcation", f"no {kind} bifurcation to measure")
+
+
+def _arcade_angle_deg(eye: Eye, kind: str) -> Value:
+    """On each ring, between the widest vessel above and the widest below; then the median."""
+    _ = eye.to_fovea  # without it, no vessel is temporal
+    widest: dict[tuple[int, bool], tuple[float, float]] = {}  # by ring and half: width, bearing
+    for segment in eye.tree(kind).segments:
         ring = np.searchsorted(ARCADE_RINGS, eye.radii(segment.points))
         passes = np.flatnonzero(ring[1:] != ring[:-1])
         if not len(passes) or not segment.clear.any():
             continue
         width_px = typical_width(segment.widths_px[segment.clear])
         for at, bearing in zip(passes, eye.bearings(segment.points[passes]), strict=True):
-            if abs(bearing) < np.radians(100):
+            if abs(bearing) < np.radians(WIDEST_ARCADE_DEG):
                 key = (min(ring[at], ring[at + 1]), bearing > 0)
                 widest[key] = max(widest.get(key, (0, 0)), (width_px, abs(bearing)))
     angles = [
         widest[ring, True][1] + widest[ring, False][1]
-        for ring, upper in widest
-        if upper and (ring, False) in widest
+        for ring, above in widest
+        if above and (ring, False) in widest
     ]
     if len(angles) < len(ARCADE_RINGS) / 2:
-        return Blank(f"no pair of {tree.kind} arcades in view")
+        return Blank(f"no_{kind}_arcades", f"no pair of {kind} arcades in view")
     return float(np.degrees(np.median(angles)))

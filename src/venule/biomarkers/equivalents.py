@@ -1,66 +1,168 @@
 """CRAE, CRVE and AVR: the central vessels' calibres, worked back from their widest branches."""
 
-from collections.abc import Callable, Sequence
-from math import hypot, sqrt
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from venule.biomarkers.eye import NO_DISC, NO_SCALE, ZONES, Blank, Eye, Value, Values, column
-from venule.biomarkers.trunks import Trunk
+from venule.biomarkers.biomarker import Biomarker, Value
+from venule.biomarkers.eye import Eye, once_per_eye
+from venule.biomarkers.formulas import knudtson, parr_hubbard
+from venule.biomarkers.kinds import PLURALS
+from venule.biomarkers.regions import ZONE_B, Zone
+from venule.biomarkers.trunks import Trunk, find_trunks
+from venule.reasons import NO_SCALE, Blank, NotMeasurableError
 
 NAMES = {"artery": "crae", "vein": "crve"}
-PLURALS = {"artery": "arteries", "vein": "veins"}
-KNUDTSON = {"artery": 0.88, "vein": 0.95}
-VESSELS = 6
+VESSELS = 6  # of each kind, in Knudtson's formula
 
 # When a value is left blank. `benchmarks/biomarkers_zones.py` measures what lies behind these.
 LARGEST_BIAS = 0.05
 MISSING_WIDTH = 0.8  # a vessel that was not found, against the narrowest that was
 TRUNK_RING = 2.2  # disc radii: a trunk that is in view here can be measured
 FEWEST_FOR_AVR = 3
+THINNEST_FOR_HUBBARD_UM = 10  # below this, the formulas' constants outweigh the widths
 
-_WAYS = np.exp(1j * np.radians(np.arange(0.5, 360)))
+GROUP = "Calibre equivalents"
+KNUDTSON = "Knudtson et al. (2003), Curr Eye Res 27:143–149"
+HUBBARD = "Hubbard et al. (1999), Ophthalmology 106:2269–2280"
+METHOD = (
+    "Central retinal artery and vein equivalents (CRAE, CRVE) were computed by the formulas of "
+    "Knudtson et al. (2003) from up to six of the widest vessels of each kind in zone B (2 to 3 "
+    "disc radii from the disc's centre) and in zone C (2 to 5), and AVR as their ratio over equal "
+    "numbers of arteries and veins, three at least. A value was left blank where vessels that were "
+    "missing or out of view were expected to bias it by more than 5 %."
+)
+HUBBARD_METHOD = (
+    "Where a scale was known, the Parr-Hubbard formulas (Hubbard et al. 1999) were also applied, "
+    "to the same vessels of zone B."
+)
+ZONE_CUT = Blank("zone_cut", "too little of the zones is in view")
+NO_CALLS = Blank("no_probabilities", "no artery/vein probabilities")
+TOO_THIN = Blank("too_thin", "the scale makes vessels thinner than Parr-Hubbard's formula allows")
 
-
-def knudtson(widths: Sequence[float], kind: str) -> float:
-    return _combined(widths, lambda a, b: KNUDTSON[kind] * hypot(a, b))
-
-
-def parr_hubbard(widths_um: Sequence[float], kind: str) -> float:
-    """Its constants are in square micrometres, so no other unit will do."""
-    if kind == "artery":
-        return _combined(
-            widths_um, lambda a, b: sqrt(0.87 * a * a + 1.01 * b * b - 0.22 * a * b - 10.76)
-        )
-    return _combined(widths_um, lambda a, b: sqrt(0.72 * a * a + 0.91 * b * b + 450.05))
-
-
-def _combined(widths: Sequence[float], parent: Callable[[float, float], float]) -> float:
-    """Pair the narrowest with the widest, carry an odd middle one, and repeat."""
-    while (count := len(widths)) > 1:
-        widths = sorted(widths)
-        pairs = [parent(widths[i], widths[-1 - i]) for i in range(count // 2)]
-        widths = pairs + widths[count // 2 : (count + 1) // 2]
-    return widths[0]
-
-
-def share_in_view(eye: Eye, zone: str) -> float:
-    inner, outer = ZONES[zone]
-    radii = np.sqrt(np.linspace(inner**2, outer**2, 33)[1::2])  # rings of equal area
-    return float(eye.in_view(eye.centre + eye.radius_px * radii[:, None] * _WAYS).mean())
+_AROUND = np.exp(1j * np.radians(np.arange(0.5, 360)))  # a direction for each degree
+_knudtson_measure = partial(Biomarker, group=GROUP, citation=KNUDTSON, method=METHOD)
+_hubbard_measure = partial(Biomarker, group=GROUP, citation=HUBBARD, method=HUBBARD_METHOD)
 
 
+def avr(zone: Zone) -> Biomarker:
+    def ratio(eye: Eye) -> float:
+        arteries, veins = _matched_widths_px(eye, zone)
+        return knudtson(arteries, "artery") / knudtson(veins, "vein")
+
+    return _knudtson_measure(
+        _name("avr", zone),
+        "",
+        f"Artery-to-vein ratio in {zone.described}: CRAE over CRVE, from as many arteries as veins",
+        ratio,
+        title=_title("AVR", zone),
+    )
+
+
+def equivalent(kind: str, zone: Zone) -> Biomarker:
+    return _knudtson_measure(
+        _name(NAMES[kind], zone),
+        "px",
+        f"Central retinal {kind} equivalent, by Knudtson's formula from the six widest "
+        f"{PLURALS[kind]} that cross {zone.described}",
+        lambda eye: knudtson(_widths_px(eye, kind, zone), kind),
+        title=_title(NAMES[kind].upper(), zone),
+        in_every_unit=True,
+    )
+
+
+def vessels_used(kind: str, zone: Zone) -> Biomarker:
+    return _knudtson_measure(
+        f"{_name(NAMES[kind], zone)}_vessels",
+        "",
+        f"Number of {PLURALS[kind]} behind {NAMES[kind].upper()} in {zone.title}, six at most",
+        lambda eye: len(widest_trunks(eye, kind, zone)),
+        type=int,
+        title=_title(f"{NAMES[kind].upper()} vessels", zone),
+    )
+
+
+def doubt(kind: str, zone: Zone) -> Biomarker:
+    def mean_doubt(eye: Eye) -> Value:
+        if not (trunks := widest_trunks(eye, kind, zone)):
+            return _too_few(kind, zone)
+        if eye.calls is None:
+            return NO_CALLS
+        doubts = [eye.calls.doubt(kind, trunk.points).mean() for trunk in trunks]
+        return float(np.average(doubts, weights=[trunk.width_px**2 for trunk in trunks]))
+
+    return _knudtson_measure(
+        f"{_name(NAMES[kind], zone)}_doubt",
+        "",
+        f"Mean probability that the {PLURALS[kind]} behind {NAMES[kind].upper()} in {zone.title} "
+        "are of the other kind, weighted by squared width: 0 is sure, 0.5 a guess",
+        mean_doubt,
+        title=_title(f"{NAMES[kind].upper()} doubt", zone),
+    )
+
+
+def share_in_view(zone: Zone) -> Biomarker:
+    def share(eye: Eye) -> float:
+        radii = np.sqrt(np.linspace(zone.inner**2, zone.outer**2, 33)[1::2])  # rings of equal area
+        return float(eye.in_view(eye.centre + eye.radius_px * radii[:, None] * _AROUND).mean())
+
+    return _knudtson_measure(
+        f"{zone.name}_in_view",
+        "",
+        f"Share in view of {zone.described}",
+        share,
+        title=f"Share of {zone.title} in view",
+    )
+
+
+def hubbard_equivalent(kind: str) -> Biomarker:
+    def width_um(eye: Eye) -> Value:
+        if not eye.um_per_px:
+            return NO_SCALE
+        return _hubbard_um(_widths_px(eye, kind, ZONE_B), eye.um_per_px, kind)
+
+    return _hubbard_measure(
+        f"{NAMES[kind]}_hubbard_um",
+        "µm",
+        f"{NAMES[kind].upper()} by the Parr-Hubbard formula, from the same vessels of zone B",
+        width_um,
+        title=f"{NAMES[kind].upper()} by Parr-Hubbard",
+    )
+
+
+def hubbard_avr() -> Biomarker:
+    def ratio(eye: Eye) -> Value:
+        if not eye.um_per_px:
+            return NO_SCALE
+        arteries, veins = _matched_widths_px(eye, ZONE_B)
+        crae_um = _hubbard_um(arteries, eye.um_per_px, "artery")
+        return crae_um / _hubbard_um(veins, eye.um_per_px, "vein")
+
+    return _hubbard_measure(
+        "avr_hubbard",
+        "",
+        "AVR by the Parr-Hubbard formulas; needs the scale",
+        ratio,
+        title="AVR by Parr-Hubbard",
+    )
+
+
+def widest_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
+    """The vessels behind Knudtson's equivalent, the widest first."""
+    return find_trunks(eye, kind, zone)[:VESSELS]
+
+
+@once_per_eye
 def view_bias(eye: Eye) -> tuple[float, float]:
     """What the field's edge is expected to cost an equivalent, and AVR, as shares of each.
 
     The widest vessels leave the disc upwards and downwards, so a cut there costs the most.
     """
-    hidden = ~eye.in_view(eye.centre + eye.radius_px * TRUNK_RING * _WAYS)
-    axis = complex(*eye.fovea) - eye.centre if eye.fovea else 1
-    upright = np.sin(np.angle(_WAYS / axis)) ** 2
-    return float((hidden * (0.1 + 0.7 * upright)).mean()), float(
-        (hidden * 0.55 * upright**3).mean()
-    )
+    hidden = ~eye.in_view(eye.centre + eye.radius_px * TRUNK_RING * _AROUND)
+    upright = np.sin(np.angle(_AROUND / (eye.to_fovea if eye.fovea else 1))) ** 2
+    equivalent_loss, avr_loss = 0.1 + 0.7 * upright, 0.55 * upright**3
+    return float((hidden * equivalent_loss).mean()), float((hidden * avr_loss).mean())
 
 
 def count_bias(widths: Sequence[float], kind: str) -> float:
@@ -69,59 +171,42 @@ def count_bias(widths: Sequence[float], kind: str) -> float:
     return 1 - knudtson(widths, kind) / knudtson([*widths, *missing], kind)
 
 
-def equivalents(eye: Eye, zone: str, trunks: dict[str, list[Trunk]]) -> Values:
-    """All the columns of one zone, from the six widest trunks of each kind."""
-    suffix = "" if zone == "zone_b" else zone
-    place = zone.replace("_b", " B").replace("_c", " C")
-    yield f"{zone}_in_view", share_in_view(eye, zone) if eye.disc else NO_DISC
-    widths = {kind: [trunk.width_px for trunk in trunks[kind]] for kind in NAMES}
-    few = {kind: Blank(f"too few {PLURALS[kind]} cross {place}") for kind in NAMES}
-    cut: Blank | None = NO_DISC
-    cut_avr: Blank | None = NO_DISC
-    if eye.disc:
-        hidden = Blank("too little of the zones is in view")
-        cut, cut_avr = (hidden if bias > LARGEST_BIAS else None for bias in view_bias(eye))
-
-    for kind, name in NAMES.items():
-        enough = widths[kind] and count_bias(widths[kind], kind) <= LARGEST_BIAS
-        blank = cut or (None if enough else few[kind])
-        yield from eye.in_units(column(name, suffix), blank or knudtson(widths[kind], kind))
-        yield column(name, suffix, "vessels"), len(widths[kind]) if eye.disc else NO_DISC
-        unseen = few[kind] if eye.disc else NO_DISC
-        yield column(name, suffix, "doubt"), _doubt(eye, trunks[kind]) if trunks[kind] else unseen
-        if not suffix:
-            yield f"{name}_hubbard_um", _hubbard(eye, widths[kind], kind, blank)
-
-    scarcer = min(NAMES, key=lambda kind: len(widths[kind]))
-    count = len(widths[scarcer])
-    blank = cut_avr or (few[scarcer] if count < FEWEST_FOR_AVR else None)
-    matched = [(widths[kind][:count], kind) for kind in NAMES]
-    yield column("avr", suffix), blank or knudtson(*matched[0]) / knudtson(*matched[1])
-    if not suffix:
-        crae, crve = (_hubbard(eye, *each, blank) for each in matched)
-        if isinstance(crae, Blank) or isinstance(crve, Blank):
-            yield "avr_hubbard", crae if isinstance(crae, Blank) else crve
-        else:
-            yield "avr_hubbard", crae / crve
+def _widths_px(eye: Eye, kind: str, zone: Zone) -> list[float]:
+    """The widths behind an equivalent, provided that they are enough for one."""
+    if view_bias(eye)[0] > LARGEST_BIAS:
+        raise NotMeasurableError(ZONE_CUT)
+    widths = [trunk.width_px for trunk in widest_trunks(eye, kind, zone)]
+    if not widths or count_bias(widths, kind) > LARGEST_BIAS:
+        raise NotMeasurableError(_too_few(kind, zone))
+    return widths
 
 
-def _hubbard(eye: Eye, widths_px: list[float], kind: str, blank: Blank | None) -> Value:
-    if not eye.um_per_px:
-        return NO_SCALE
-    widths_um = [width * eye.um_per_px for width in widths_px]
-    if not blank and min(widths_um) < 10:  # the constants would outweigh the widths
-        return Blank("the scale makes vessels thinner than Parr-Hubbard's formula allows")
-    return blank or parr_hubbard(widths_um, kind)
+def _matched_widths_px(eye: Eye, zone: Zone) -> list[list[float]]:
+    """As many arteries as veins, provided that they are enough for an AVR."""
+    if view_bias(eye)[1] > LARGEST_BIAS:
+        raise NotMeasurableError(ZONE_CUT)
+    trunks = {kind: widest_trunks(eye, kind, zone) for kind in NAMES}
+    scarcer = min(trunks, key=lambda kind: len(trunks[kind]))
+    if (count := len(trunks[scarcer])) < FEWEST_FOR_AVR:
+        raise NotMeasurableError(_too_few(scarcer, zone))
+    return [[trunk.width_px for trunk in trunks[kind][:count]] for kind in NAMES]
 
 
-def _doubt(eye: Eye, trunks: list[Trunk]) -> Value:
-    """The probability of the other kind along the trunks, each weighted as in the equivalent."""
-    if not eye.vessels:
-        return Blank("no artery/vein probabilities")
-    doubts = []
-    for trunk in trunks:
-        xy = eye.vessels.frame.points_from_photo(np.c_[trunk.points.real, trunk.points.imag])
-        x, y = xy.round().astype(int).clip(0, eye.vessels.frame.side_px - 1).T
-        artery, vein = eye.vessels.probabilities[:2, y, x] + 1e-6
-        doubts.append(((vein if trunk.kind == "artery" else artery) / (artery + vein)).mean())
-    return float(np.average(doubts, weights=[trunk.width_px**2 for trunk in trunks]))
+def _hubbard_um(widths_px: Sequence[float], um_per_px: float, kind: str) -> float:
+    widths_um = [width * um_per_px for width in widths_px]
+    if min(widths_um) < THINNEST_FOR_HUBBARD_UM:
+        raise NotMeasurableError(TOO_THIN)
+    return parr_hubbard(widths_um, kind)
+
+
+def _too_few(kind: str, zone: Zone) -> Blank:
+    return Blank(f"too_few_{PLURALS[kind]}", f"too few {PLURALS[kind]} cross {zone.title}")
+
+
+def _name(measure: str, zone: Zone) -> str:
+    """Zone B is the usual one, and goes unnamed."""
+    return measure if zone is ZONE_B else zone.column(measure)
+
+
+def _title(measure: str, zone: Zone) -> str:
+    return measure if zone is ZONE_B else zone.titled(measure)

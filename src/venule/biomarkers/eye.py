@@ -1,61 +1,79 @@
-"""What every measure starts from, and how it says that it has no value."""
+"""What every biomarker is computed from."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from venule.anatomy.vessels import Vessels
+from venule.anatomy.calls import ArteryVeinCalls
 from venule.geometry import Circle, Point
+from venule.reasons import NO_DISC, NO_FOVEA, NotMeasurableError
 from venule.tracing.canvas import Canvas
 from venule.tracing.trees import Tree
 from venule.tracing.vasculature import Trees
 
-ZONES = {"zone_b": (2, 3), "zone_c": (2, 5)}  # disc radii from the disc's centre
-HALVES = ("upper", "lower")
-
-
-@dataclass(frozen=True)
-class Blank:
-    reason: str
-
-
-NO_DISC = Blank("no disc")
-NO_FOVEA = Blank("no fovea")
-NO_FIELD = Blank("no field of view given")
-NO_SCALE = Blank("no scale given")
-
-Value = float | int | Blank
-Values = Iterator[tuple[str, Value]]
-
-
-def column(*parts: str) -> str:
-    return "_".join(filter(None, parts))
-
-
-def too_few(kind: str) -> Blank:
-    return Blank(f"too little {kind} to measure")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False)
 class Eye:
-    canvas: Canvas
+    """One eye's vessels and landmarks, in the photograph's pixels. Points are complex: x + iy.
+
+    A method that needs the disc or the fovea ends the biomarker where there is none, and its cell
+    gets that reason.
+
+    Attributes:
+        labels: The codes of `venule.labels`, as (rows, columns).
+        trees: The traced arteries and veins, with their bifurcations and crossings.
+        disc: The optic disc, or None.
+        fovea: The fovea, or None.
+        radius_px: The disc's radius; without a disc, what the field's size suggests.
+        um_per_px: The scale, corrected for the eye's magnification; or None.
+        has_field: Whether it is known which pixels show retina.
+        canvas: The labels at the size and in the pose in which they were traced.
+        calls: How sure the network was of artery against vein; None for a label image.
+    """
+
+    labels: np.ndarray
     trees: Trees
-    radius_px: float  # the disc's; without one, what the field's size suggests
     disc: Circle | None
     fovea: Point | None
+    radius_px: float
+    um_per_px: float | None
     has_field: bool
-    um_per_px: float | None  # corrected for the eye's magnification
-    vessels: Vessels | None
+    canvas: Canvas
+    calls: ArteryVeinCalls | None
+    _shared: dict[tuple, Any] = field(default_factory=dict, init=False, repr=False)
 
-    @property
-    def both(self) -> tuple[Tree, Tree]:
-        return self.trees.artery, self.trees.vein
+    def tree(self, kind: str) -> Tree:
+        """The tree of a kind: "artery" or "vein"."""
+        return {"artery": self.trees.artery, "vein": self.trees.vein}[kind]
+
+    def need_disc(self) -> Circle:
+        """The disc, for a measure that means nothing without one."""
+        if self.disc is None:
+            raise NotMeasurableError(NO_DISC)
+        return self.disc
 
     @property
     def centre(self) -> complex:
-        assert self.disc
-        return complex(self.disc.x, self.disc.y)
+        """The disc's centre."""
+        disc = self.need_disc()
+        return complex(disc.x, disc.y)
+
+    @property
+    def disc_diameter_px(self) -> float:
+        return 2 * self.need_disc().radius
+
+    @property
+    def to_fovea(self) -> complex:
+        """The step from the disc's centre to the fovea."""
+        centre = self.centre
+        if self.fovea is None:
+            raise NotMeasurableError(NO_FOVEA)
+        return complex(*self.fovea) - centre
 
     def radii(self, points: np.ndarray) -> np.ndarray:
         """Distances from the disc's centre, in disc radii."""
@@ -63,38 +81,22 @@ class Eye:
 
     def bearings(self, points: np.ndarray) -> np.ndarray:
         """Radians about the disc from the fovea; positive towards the top of the photograph."""
-        assert self.fovea
-        axis = complex(*self.fovea) - self.centre
-        return np.angle((points - self.centre) / axis) * (-1 if axis.real > 0 else 1)
-
-    def lacks(self, region: str) -> Blank | None:
-        """Why a region cannot be laid out. The empty name is the whole field."""
-        if region and not self.disc:
-            return NO_DISC
-        return NO_FOVEA if region in HALVES and not self.fovea else None
-
-    def within(self, region: str, points: np.ndarray) -> np.ndarray:
-        if region in ZONES:
-            radii = self.radii(points)
-            return (radii >= ZONES[region][0]) & (radii <= ZONES[region][1])
-        if region in HALVES:
-            return (self.bearings(points) > 0) == (region == "upper")
-        return np.ones(points.shape, bool)
+        upwards = -1 if self.to_fovea.real > 0 else 1
+        return upwards * np.angle((points - self.centre) / self.to_fovea)
 
     def in_view(self, points: np.ndarray) -> np.ndarray:
+        """Which of the points lie in the field of view."""
         return self.canvas.sample("view", points) > 0
 
-    def in_dd(self, length_px: Value) -> Value:
-        if isinstance(length_px, Blank):
-            return length_px
-        return length_px / (2 * self.radius_px) if self.disc else NO_DISC
 
-    def in_units(self, name: str, length_px: Value) -> Values:
-        yield f"{name}_px", length_px
-        yield f"{name}_dd", self.in_dd(length_px)
-        if not self.um_per_px:
-            yield f"{name}_um", NO_SCALE
-        elif isinstance(length_px, Blank):
-            yield f"{name}_um", length_px
-        else:
-            yield f"{name}_um", length_px * self.um_per_px
+def once_per_eye(function: Function) -> Function:
+    """Let several biomarkers share the result of `function(eye, *arguments)`."""
+
+    @wraps(function)
+    def shared(eye: Eye, *arguments: object) -> Any:
+        key = (function, *arguments)
+        if key not in eye._shared:
+            eye._shared[key] = function(eye, *arguments)
+        return eye._shared[key]
+
+    return cast(Function, shared)

@@ -7,11 +7,12 @@ import numpy as np
 
 from venule.biomarkers.trunks import Trunk
 from venule.field import Retina
+from venule.reasons import Blank
 
 WIDEST = 4  # trunks; a thin vessel has no edge of its own
 REACH, STEP = 0.3, 0.01  # disc radii from a trunk's middle
 MOST_SPREAD = 0.1  # in blurred training photographs, widths had grown about 5 % by then
-BLURRED = "too blurred to measure"
+BLURRED = Blank("too_blurred", "too blurred to measure")
 
 
 def edge_spread(retina: Retina, trunks: Sequence[Trunk], radius_px: float) -> float:

@@ -1,70 +1,59 @@
-"""A label image to all of its measures."""
+"""All the measures of one eye."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import chain
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import cv2
 import numpy as np
 
-from venule.anatomy.vessels import Vessels
-from venule.biomarkers import inputs
-from venule.biomarkers.branching import branching
-from venule.biomarkers.calibre import calibres
-from venule.biomarkers.catalogue import COLUMNS
-from venule.biomarkers.coverage import densities, fractal_dimensions
-from venule.biomarkers.equivalents import VESSELS, equivalents
-from venule.biomarkers.eye import ZONES, Blank, Eye, Value
-from venule.biomarkers.scale import bennett_factor, check_scale
-from venule.biomarkers.topology import topology
-from venule.biomarkers.tortuosity import tortuosities
-from venule.biomarkers.trunks import Trunk, find_trunks
-from venule.errors import UsageError
-from venule.field import Field
-from venule.geometry import Point
-from venule.tracing.canvas import make_canvas
-from venule.tracing.vasculature import Trees, point_json, trace_trees
-
-RADII_PER_FIELD = 14  # across a 45° field: the method's unit of length when there is no disc
+from venule.biomarkers.biomarker import Value
+from venule.biomarkers.trunks import Trunk
+from venule.reasons import Blank, in_words
+from venule.tracing.vasculature import Trees, point_json
 
 
 class Measurements(Mapping[str, float | int | None]):
-    """The value of every column of `COLUMNS`. One that is None has its cause in `reasons`."""
+    """A mapping from each column's name to its value, which is None for a blank.
 
-    def __init__(self, values: dict[str, Value], trees: Trees, trunks: list[Trunk]) -> None:
-        values = {column.name: values[column.name] for column in COLUMNS}
-        self._values = {name: None if isinstance(v, Blank) else v for name, v in values.items()}
-        self.reasons = {name: v.reason for name, v in values.items() if isinstance(v, Blank)}
-        self.trees = trees
-        self.trunks = trunks  # the vessels behind CRAE and CRVE in zone B
+    Attributes:
+        cells: The same, with a `Blank` in place of each None.
+        trees: The traced arteries and veins.
+        trunks: The vessels behind CRAE and CRVE in zone B.
+    """
+
+    def __init__(self, cells: dict[str, Value], trees: Trees, trunks: Sequence[Trunk]) -> None:
+        self.cells, self.trees, self.trunks = cells, trees, list(trunks)
 
     def __getitem__(self, name: str) -> float | int | None:
-        return self._values[name]
+        value = self.cells[name]
+        return None if isinstance(value, Blank) else value
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
+        return iter(self.cells)
 
     def __len__(self) -> int:
-        return len(self._values)
+        return len(self.cells)
 
     def __repr__(self) -> str:
-        return f"Measurements({self._values})"
+        return f"Measurements({dict(self)})"
+
+    @property
+    def blanks(self) -> dict[str, Blank]:
+        """The cause of each blank, with its code."""
+        return {name: value for name, value in self.cells.items() if isinstance(value, Blank)}
+
+    @property
+    def reasons(self) -> dict[str, str]:
+        """The cause of each blank, in words."""
+        return {name: blank.text for name, blank in self.blanks.items()}
 
     @property
     def reason(self) -> str | None:
-        """Each cause of a blank once, with the first columns that it leaves blank."""
-        by_cause = defaultdict(list)
-        for name, cause in self.reasons.items():
-            by_cause[cause].append(name)
-        parts = (
-            f"{cause} ({', '.join(names[:2])}{f' and {len(names) - 2} more' * (len(names) > 2)})"
-            for cause, names in by_cause.items()
-        )
-        return "; ".join(parts) or None
+        """Each cause once, with the first columns that it leaves blank."""
+        return in_words(self.blanks) or None
 
-    def blanked(self, reason: str) -> "Measurements":
-        return Measurements(dict.fromkeys(self, Blank(reason)), self.trees, [])
+    def blanked(self, blank: Blank) -> "Measurements":
+        """The same trees, with every value withheld."""
+        return Measurements(dict.fromkeys(self, blank), self.trees, [])
 
     def drawing(self) -> dict[str, Any]:
         """What a report draws, as plain data in the photograph's pixels."""
@@ -84,65 +73,3 @@ class Measurements(Mapping[str, float | int | None]):
             ],
             "crossings": [point_json(point) for point in self.trees.crossings],
         }
-
-
-def measure(
-    labels: inputs.Image,
-    disc: inputs.Triple | None = None,
-    *,
-    field: Field | inputs.Image | inputs.Triple | None = None,
-    fovea: tuple[float, float] | None = None,
-    um_per_px: float | None = None,
-    axial_length_mm: float | None = None,
-    vessels: Vessels | None = None,
-) -> Measurements:
-    """Measure a label image: artery red, vein blue, crossing green, unknown vessel white.
-
-    `disc` is (x, y, radius) and `fovea` (x, y), in pixels. `field` is a mask, its path, or
-    (x, y, radius). A measure that needs something not given is None. `axial_length_mm` corrects
-    the scale for the eye's magnification, and `vessels` gives the doubt columns and no other.
-    """
-    eye = make_eye(labels, disc, field, fovea, um_per_px, axial_length_mm, vessels)
-    trunks = {
-        zone: {t.kind: find_trunks(eye, t, zone)[:VESSELS] if eye.disc else [] for t in eye.both}
-        for zone in ZONES
-    }
-    values = chain(
-        *(equivalents(eye, zone, trunks[zone]) for zone in ZONES),
-        *(each(eye, t) for t in eye.both for each in (calibres, tortuosities, branching, topology)),
-        densities(eye),
-        fractal_dimensions(eye),
-        [("crossings", len(eye.trees.crossings))],
-    )
-    return Measurements(dict(values), eye.trees, [*chain(*trunks["zone_b"].values())])
-
-
-def make_eye(
-    labels: inputs.Image,
-    disc: inputs.Triple | None,
-    field: Field | inputs.Image | inputs.Triple | None = None,
-    fovea: tuple[float, float] | None = None,
-    um_per_px: float | None = None,
-    axial_length_mm: float | None = None,
-    vessels: Vessels | None = None,
-) -> Eye:
-    """Check what `measure` was given, and trace the trees."""
-    codes = inputs.label_codes(labels)
-    view = None if field is None else inputs.field_mask(field, codes.shape)
-    circle = None if disc is None else inputs.disc_circle(disc)
-    point = None if fovea is None else Point(*inputs.numbers(fovea, "the fovea", "x", "y"))
-    if circle and point and np.hypot(point.x - circle.x, point.y - circle.y) <= circle.radius:
-        raise UsageError("the fovea lies on the disc")
-    across_px = max(codes.shape if view is None else cv2.boundingRect(view.view(np.uint8))[2:])
-    factor = 1 if axial_length_mm is None else bennett_factor(axial_length_mm)
-    if um_per_px is not None:
-        check_scale(um_per_px, None if view is None else across_px)
-        um_per_px = float(um_per_px * factor)
-    radius_px = (
-        circle.radius if circle else max(across_px / RADII_PER_FIELD, inputs.SMALLEST_DISC_PX)
-    )
-    canvas = make_canvas(
-        codes, inputs.likely_view(codes) if view is None else view, circle, radius_px
-    )
-    trees = trace_trees(canvas, circle, radius_px)
-    return Eye(canvas, trees, radius_px, circle, point, view is not None, um_per_px, vessels)

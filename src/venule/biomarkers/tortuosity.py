@@ -2,9 +2,12 @@
 
 import numpy as np
 
-from venule.biomarkers.eye import HALVES, NO_DISC, Eye, Value, Values, column, too_few
+from venule.biomarkers.biomarker import Biomarker, Value
+from venule.biomarkers.eye import Eye, once_per_eye
+from venule.biomarkers.kinds import GROUPS, PLURALS, too_little
+from venule.biomarkers.regions import WHOLE_FIELD, Region
+from venule.reasons import NotMeasurableError
 from venule.tracing.centrelines import distances_along, resampled, smoothed
-from venule.tracing.trees import Tree
 
 SHORTEST = 0.5  # disc radii: a shorter vessel says nothing of its shape
 LOCAL = 2  # disc radii
@@ -15,28 +18,99 @@ SMOOTHING = 0.12  # disc radii; curvature needs more than position does
 STEPS_PER_SMOOTHING = 4
 HYSTERESIS = 0.3  # curvature, per disc diameter, that a bend must reach to count as a turn
 
+METHOD = (
+    "Tortuosity is arc over chord of the stretches between junctions that span half a disc radius "
+    "or more, weighted by length and winsorised: of n > 10 stretches, the highest (n − 10) / 3 "
+    "count as the next highest. Local tortuosity is the same over every disc diameter of vessel."
+)
+BENDING_METHOD = (
+    "Mean squared curvature and the tortuosity density of Grisan et al. (2008) were taken on "
+    "smoothed centrelines."
+)
+GRISAN = "Grisan, Foracchia and Ruggeri (2008), IEEE Trans Med Imaging 27:310–319"
 
-def tortuosities(eye: Eye, tree: Tree) -> Values:
-    lines = [s.points for s in tree.segments if not s.closes_loop]
-    for region in ("", "zone_c", *HALVES):
-        name = column(tree.kind, "tortuosity", region)
-        if lacking := eye.lacks(region):
-            yield name, lacking
-            continue
-        parts = [part for line in lines for part in _runs(line, eye.within(region, line))]
-        yield name, _arc_over_chord(parts, eye.radius_px) or too_few(tree.kind)
-    local = _arc_over_chord(lines, eye.radius_px, LOCAL) or too_few(tree.kind)
-    yield f"{tree.kind}_local_tortuosity", local if eye.disc else NO_DISC
 
-    # Near a junction or a tip the skeleton bends where the vessel does not.
-    spans = ((s.points, np.flatnonzero(s.clear)) for s in tree.segments if s.clear.any())
-    lines = [points[clear[0] : clear[-1] + 1] / (2 * eye.radius_px) for points, clear in spans]
-    lines = [line for line in lines if distances_along(line)[-1] >= SHORTEST / 2]
-    values: tuple[Value, Value] = (too_few(tree.kind),) * 2 if eye.disc else (NO_DISC, NO_DISC)
-    if lines and eye.disc:
-        values = bending(lines)
-    yield f"{tree.kind}_squared_curvature", values[0]
-    yield f"{tree.kind}_tortuosity_density", values[1]
+def tortuosity(kind: str, region: Region = WHOLE_FIELD) -> Biomarker:
+    def mean_ratio(eye: Eye) -> Value:
+        region.contains(eye, np.zeros(0))  # an empty tree, too, first lacks the landmarks
+        lines = _centrelines(eye, kind)
+        parts = [part for line in lines for part in _runs(line, region.contains(eye, line))]
+        return _arc_over_chord(parts, eye.radius_px) or too_little(kind)
+
+    definition = f"Arc over chord of the {PLURALS[kind]} in {region.described}"
+    if region is WHOLE_FIELD:
+        definition = (
+            f"Arc over chord of the {PLURALS[kind]} between junctions, weighted by length, the "
+            "highest values of a large tree capped; 1 is straight"
+        )
+    return Biomarker(
+        region.column(kind, "tortuosity"),
+        "",
+        definition,
+        mean_ratio,
+        title=region.titled(f"{kind.capitalize()} tortuosity"),
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def local_tortuosity(kind: str) -> Biomarker:
+    def mean_ratio(eye: Eye) -> Value:
+        radius_px = eye.need_disc().radius
+        return _arc_over_chord(_centrelines(eye, kind), radius_px, LOCAL) or too_little(kind)
+
+    return Biomarker(
+        f"{kind}_local_tortuosity",
+        "",
+        f"Arc over chord of the {PLURALS[kind]} over stretches of one disc diameter, which depends "
+        "less on the branches found",
+        mean_ratio,
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def squared_curvature(kind: str) -> Biomarker:
+    return Biomarker(
+        f"{kind}_squared_curvature",
+        "1/disc diameters²",
+        f"Mean squared curvature along the {PLURALS[kind]}; 1/r² on a circle",
+        lambda eye: _tree_bending(eye, kind)[0],
+        group=GROUPS[kind],
+        method=BENDING_METHOD,
+    )
+
+
+def tortuosity_density(kind: str) -> Biomarker:
+    return Biomarker(
+        f"{kind}_tortuosity_density",
+        "1/disc diameters",
+        f"Grisan's tortuosity density of the {PLURALS[kind]}, weighted by length; 0 for a line or "
+        "a single bend",
+        lambda eye: _tree_bending(eye, kind)[1],
+        group=GROUPS[kind],
+        citation=GRISAN,
+        method=BENDING_METHOD,
+    )
+
+
+def _centrelines(eye: Eye, kind: str) -> list[np.ndarray]:
+    return [segment.points for segment in eye.tree(kind).segments if not segment.closes_loop]
+
+
+@once_per_eye
+def _tree_bending(eye: Eye, kind: str) -> tuple[float, float]:
+    diameter_px = eye.disc_diameter_px
+    lines_dd = []
+    for segment in eye.tree(kind).segments:
+        # Near a junction or a tip the skeleton bends where the vessel does not.
+        if len(clear := np.flatnonzero(segment.clear)):
+            line_dd = segment.points[clear[0] : clear[-1] + 1] / diameter_px
+            if distances_along(line_dd)[-1] >= SHORTEST / 2:
+                lines_dd.append(line_dd)
+    if not lines_dd:
+        raise NotMeasurableError(too_little(kind))
+    return bending(lines_dd)
 
 
 def bending(lines_dd: list[np.ndarray], smoothing: float = SMOOTHING) -> tuple[float, float]:

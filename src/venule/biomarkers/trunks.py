@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from venule.biomarkers.eye import ZONES, Eye
+from venule.biomarkers.eye import Eye, once_per_eye
+from venule.biomarkers.regions import Zone
 from venule.tracing.junctions import typical_width
-from venule.tracing.trees import Tree
 
 SHORTEST_TRUNK = 0.75  # disc radii; a trunk that forks sooner is measured from before the zone
 LEAST_SPAN = 0.6  # disc radii outwards, in zone B: a shorter piece does not cross it
@@ -27,9 +27,11 @@ class Trunk:
         return np.stack([at.real, at.imag], axis=-1)
 
 
-def find_trunks(eye: Eye, tree: Tree, zone: str) -> list[Trunk]:
+@once_per_eye
+def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
     """The vessels that cross a zone, each once and before it forks there; the widest first."""
-    inner, outer = ZONES[zone]
+    eye.need_disc()
+    tree, inner, outer = eye.tree(kind), zone.inner, zone.outer
     radii = [eye.radii(segment.points) for segment in tree.segments]
     reach = [float(each.max()) for each in radii]  # of a segment with all that hangs on it
     for index in reversed(range(len(radii))):

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from venule.drawing.overlay import with_vessels
+from venule.drawing.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
 from venule.geometry import resize
-from venule.report.overlay import with_vessels
-from venule.report.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
 from venule.report.scripts import write_script
 
 if TYPE_CHECKING:

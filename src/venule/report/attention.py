@@ -7,7 +7,6 @@ import numpy as np
 
 from venule.columns import Column
 from venule.report.sheet import Sheet
-from venule.report.wording import quantity, title
 
 OUTLIER_SPREADS = 3.5
 FEWEST_FOR_OUTLIERS = 10
@@ -41,8 +40,9 @@ def outliers(sheet: Sheet, measures: Sequence[Column]) -> Flagged:
 
     def why(row: int) -> str:
         measure = measures[culprit[row]]
-        value = quantity(sheet.numbers[measure.name][row], measure)
-        return f"Very {'high' if worst[row] > 0 else 'low'} {title(measure, inline=True)}: {value}"
+        value = measure.quantity(sheet.numbers[measure.name][row])
+        name = measure.title if measure.title.isupper() else measure.title.lower()
+        return f"Very {'high' if worst[row] > 0 else 'low'} {name}: {value}"
 
     rule = f"A main measure over {OUTLIER_SPREADS} robust SD from the median."
     return Flagged("outlier", "Outliers", rule, _ranked(abs(worst) - OUTLIER_SPREADS, why))

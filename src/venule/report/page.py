@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from venule.columns import Column
+from venule.drawing.pictures import VESSEL_KINDS
 from venule.io.files import replacing
 from venule.report import attention, summary
 from venule.report.assets import asset_key
 from venule.report.attention import Flagged
-from venule.report.pictures import VESSEL_KINDS
 from venule.report.sheet import PAGE_ROWS, Sheet, Text, gather, write_sheet
-from venule.report.wording import group, short_unit, title
 
 HERE = Path(__file__).parent
 FIRST_CARDS = 4
+SHOWN_APART = {"image", "excluded", "reviewer_note"}
 
 
 def write_report(
@@ -103,15 +103,24 @@ def _described(
     described = [
         places.pop(name)
         | {
-            "title": name if name in manifest else title(column),
-            "unit": short_unit(column),
+            "title": name if name in manifest else column.title,
+            "unit": column.short_unit,
             "definition": column.definition,
-            "group": group(name, main, manifest) if name in used else None,
+            "group": _group(column, main, manifest) if name in used else None,
             **({"kind": "int"} if column.type is int else {}),
         }
         for name, column in ({name: catalogue[name] for name in main} | catalogue).items()
     ]
     return [*described, *places.values()]
+
+
+def _group(column: Column, main: Sequence[str], manifest: Sequence[str]) -> str | None:
+    """The heading under which a column stands; None if the page has its own place for it."""
+    if column.name in SHOWN_APART:
+        return None
+    if column.name in main:
+        return "Main measures"
+    return "Manifest" if column.name in manifest else column.group
 
 
 def _preview(flagged: Flagged) -> dict:

@@ -18,12 +18,13 @@ from venule.analysis import Analysis, analyze, remeasure
 from venule.cohort.execution.job import Job, output_paths
 from venule.cohort.inputs.manifest import DISC, FOVEA
 from venule.cohort.results.store import STAGING_FOLDER, file_digest, is_result_folder, stamp
+from venule.drawing.pictures import write_jpeg
 from venule.errors import PhotographError, UsageError, VenuleError
 from venule.field import find_field
 from venule.io.files import replacing
 from venule.io.images import read_photograph, read_rgb
 from venule.labels import encode_mask, labels_from_colours
-from venule.report import write_assets, write_overlay
+from venule.report import write_assets
 
 STATED = ("um_per_px", "scale_source", "axial_length_mm", "laterality")
 LARGEST_VESSEL_SHARE = 0.35  # of the image; real labels stay under 0.2
@@ -191,7 +192,7 @@ def _write(eye: Analysis, job: Job, staging: Path, *, mask: bool) -> list[str]:
             scratch.write_bytes(encode_mask(eye.labels))
         outputs.append("mask")
     if job.pictures:
-        write_overlay(eye, *output_paths(staging, eye.name, "overlay"))
+        write_jpeg(eye.overlay(), *output_paths(staging, eye.name, "overlay"))
         outputs.append("overlay")
     if job.report:
         write_assets(eye, staging)

@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from venule import analysis
 from venule.cohort.inputs.sheets import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
 from venule.cohort.results.record import methods
 from venule.cohort.results.store import Store
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 TYPES: dict[str, Any] = {"text": str, "number": float, "integer": int, "boolean": bool}
 TYPE_NAMES = {kind: name for name, kind in TYPES.items()}
+OURS = {column.name: column for column in analysis.COLUMNS}
 BATCH_ROWS = 4096
 FAILURES_SHOWN = 5
 
@@ -55,7 +57,8 @@ class Results:
         self._store = store
         self._verdicts, self.stray_verdicts = VERDICTS.read(store.folder, store.names())
         self.columns = [
-            Column(each["column"], TYPES[each["type"]], each["unit"], each["definition"])
+            OURS.get(each["column"])
+            or Column(each["column"], TYPES[each["type"]], each["unit"], each["definition"])
             for each in store.get("columns")
         ]
         if (store.folder / VERDICTS.file).exists():

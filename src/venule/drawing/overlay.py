@@ -1,18 +1,13 @@
 """One picture of an analysis: arteries, veins, disc, zone B and fovea on the photograph."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING
-
 import cv2
 import numpy as np
 
-from venule.field import CROP_SIDE_PX
+from venule.anatomy.landmarks import Landmarks
+from venule.biomarkers.regions import ZONE_B
+from venule.drawing.pictures import VESSEL_KINDS, labels_on_crop
+from venule.field import CROP_SIDE_PX, Retina
 from venule.geometry import Frame
-from venule.report.pictures import VESSEL_KINDS, labels_on_crop, write_jpeg
-
-if TYPE_CHECKING:
-    from venule.analysis import Analysis
-    from venule.anatomy.landmarks import Landmarks
 
 WHITE = (255, 255, 255)
 FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
@@ -20,20 +15,18 @@ FRACTION_BITS = 4  # OpenCV draws between pixels in fixed point
 MUTING = 0.72 * (0.35 * np.eye(3) + 0.65 * np.array([(0.3, 0.6, 0.1)] * 3))
 
 
-def write_overlay(analysis: "Analysis", path: Path) -> None:
-    write_jpeg(draw_overlay(analysis), path)
-
-
-def draw_overlay(analysis: "Analysis") -> np.ndarray:
+def draw_overlay(
+    retina: Retina, labels: np.ndarray | None, landmarks: Landmarks | None, *, rejected: bool
+) -> np.ndarray:
     """The field of view as 8-bit RGB, `CROP_SIDE_PX` square, with whatever was found in it."""
-    retina = analysis.retina.resized(CROP_SIDE_PX)
+    retina = retina.resized(CROP_SIDE_PX)
     picture = retina.rgb.copy()
-    captions = {"rejected": WHITE} if analysis.status == "rejected" else {}
-    if analysis.labels is not None:
-        picture = with_vessels(picture, labels_on_crop(analysis.labels, retina.frame))
+    captions = {"rejected": WHITE} if rejected else {}
+    if labels is not None:
+        picture = with_vessels(picture, labels_on_crop(labels, retina.frame))
         captions |= {kind: VESSEL_KINDS[kind][1] for kind in ("artery", "vein", "crossing")}
-    if analysis.landmarks:
-        _draw_landmarks(picture, analysis.landmarks, retina.frame)
+    if landmarks:
+        _draw_landmarks(picture, landmarks, retina.frame)
     for line, (text, colour) in enumerate(captions.items()):  # a round field leaves a corner free
         cv2.putText(picture, text, (20, 38 + 28 * line), colour, cv2.FontFace("sans"), 21, 500)
     return picture
@@ -53,7 +46,7 @@ def with_vessels(rgb: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return cv2.add(beneath, paint)
 
 
-def _draw_landmarks(picture: np.ndarray, landmarks: "Landmarks", frame: Frame) -> None:
+def _draw_landmarks(picture: np.ndarray, landmarks: Landmarks, frame: Frame) -> None:
     def line(xy: np.ndarray, width_px: int) -> None:
         points = np.rint(frame.points_from_photo(xy) * 2**FRACTION_BITS).astype(np.int32)
         cv2.polylines(picture, [points], False, WHITE, width_px, cv2.LINE_AA, FRACTION_BITS)
@@ -61,7 +54,7 @@ def _draw_landmarks(picture: np.ndarray, landmarks: "Landmarks", frame: Frame) -
     if disc := landmarks.disc:
         turn = np.linspace(0, 2 * np.pi, 121)
         ring = disc.radius * np.column_stack([np.cos(turn), np.sin(turn)])
-        for radii, width_px in ((1, 2), (2, 1), (3, 1)):  # the disc, then the edges of zone B
+        for radii, width_px in ((1, 2), (ZONE_B.inner, 1), (ZONE_B.outer, 1)):
             line(radii * ring + disc[:2], width_px)
     if fovea := landmarks.fovea:
         for arm in ((1, 0), (-1, 0), (0, 1), (0, -1)):

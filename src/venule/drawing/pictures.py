@@ -1,4 +1,4 @@
-"""What the overlay and the pages share: colours, zones, labels on the crop, and JPEG files."""
+"""What the overlay and the pages share: colours, labels on the crop, and JPEG files."""
 
 from pathlib import Path
 

@@ -1,0 +1,42 @@
+"""Vessel density: the share of the retina that vessels cover."""
+
+import cv2
+import numpy as np
+
+from venule.biomarkers.biomarker import Biomarker, Value
+from venule.biomarkers.eye import Eye, once_per_eye
+from venule.biomarkers.kinds import GROUPS, PLURALS
+from venule.biomarkers.regions import WHOLE_FIELD, Region
+from venule.reasons import NO_FIELD, Blank
+
+METHOD = "Density is the share of the retina in view that vessels cover."
+OUT_OF_VIEW = Blank("region_out_of_view", "a region is out of view")
+
+
+def density(kind: str, region: Region = WHOLE_FIELD) -> Biomarker:
+    definition = f"Share that {PLURALS[kind]} cover of what is in view of {region.described}"
+    if region is WHOLE_FIELD:
+        definition = f"Share of the retina in view that {PLURALS[kind]} cover"
+    return Biomarker(
+        region.column(kind, "density"),
+        "",
+        definition,
+        lambda eye: _share_covered(eye, kind, region),
+        title=region.titled(f"{kind.capitalize()} density"),
+        group=GROUPS[kind],
+        method=METHOD,
+    )
+
+
+def _share_covered(eye: Eye, kind: str, region: Region) -> Value:
+    if not eye.has_field:
+        return NO_FIELD
+    mask, retina = _retina_in(eye, region)
+    return cv2.mean(eye.canvas.layers[kind], mask)[0] / retina if retina else OUT_OF_VIEW
+
+
+@once_per_eye
+def _retina_in(eye: Eye, region: Region) -> tuple[np.ndarray | None, float]:
+    """The region's mask, and how much of it is in view."""
+    mask = region.mask(eye)
+    return mask, cv2.mean(eye.canvas.layers["view"], mask)[0]
