@@ -29,6 +29,7 @@ from venule.analysis import Analysis, Settings, remeasure
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.vessels import segment
 from venule.cohort.execution.worker import KEEP_MEMORY, ONE_THREAD
+from venule.drawing.pictures import write_jpeg
 from venule.field import crop_to_field
 from venule.io.images import read_photograph
 from venule.labels import encode_mask

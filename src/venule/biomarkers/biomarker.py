@@ -13,6 +13,7 @@ from venule.errors import UsageError
 from venule.reasons import Blank, NotMeasurableError
 
 Value = float | int | Blank
+NumberType = type[float] | type[int]
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Biomarker:
     definition: str
     compute: Callable[[Eye], Value | None]
     _: KW_ONLY
-    type: type[float] | type[int] = float
+    type: NumberType = float
     title: str = ""
     group: str = "Your biomarkers"
     citation: str = ""

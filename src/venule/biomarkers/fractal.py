@@ -46,10 +46,7 @@ def _dimension(eye: Eye, kind: str) -> Value:
     canvas = eye.canvas
     radius = eye.radius_px / canvas.pixel_px
     # In the canvas's pose, so that the grid of cells is mirrored with the eye.
-    if kind == "vessel":
-        skeleton = thin(clean_mask(canvas.layers["vessel"], radius)).pixels
-    else:
-        skeleton = canvas.from_photo(eye.tree(kind).skeleton)
+    skeleton = thin(clean_mask(canvas.layers[kind], radius)).pixels
     cells = skeleton * CELLS_PER_RADIUS / radius
     if not len(cells) or max(np.ptp(cells.real), np.ptp(cells.imag)) < BOX_CELLS[-1]:
         return too_little(kind)
