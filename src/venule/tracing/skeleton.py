@@ -127,6 +127,3 @@ def clean_mask(coverage: np.ndarray, radius_px: float) -> np.ndarray:
         elif area <= 0 and length_px < SPECK * radius_px:
             cv2.drawContours(mask, [outline], 0, 0, cv2.FILLED)
     return mask
-
-
-solid = clean_mask

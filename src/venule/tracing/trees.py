@@ -49,7 +49,6 @@ class Tree:
     kind: str
     segments: tuple[Segment, ...]  # parents before their children
     components: int  # all that reach the disc count as one
-    skeleton: np.ndarray  # the mask's thinned pixels before any cleaning, as complex points
 
     @cached_property
     def children(self) -> list[list[int]]:
@@ -68,14 +67,12 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     half_widths_px = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     context = TracingContext(half_widths_px, canvas.layers["vessel"], centre, radius)
-    skeleton = thin(mask)
-    graph = skeleton.graph(centre or 0j, radius if disc else 0)
+    graph = thin(mask).graph(centre or 0j, radius if disc else 0)
     if len(graph.edges) > MOST_EDGES:
         raise UsageError(f"the {kind} labels look like noise: they have over {MOST_EDGES} branches")
     graph, knots = clean_graph(graph, context)
-    pixels = canvas.to_photo(skeleton.pixels)
     if not graph.edges:
-        return Tree(kind, (), 0, pixels)
+        return Tree(kind, (), 0)
     branches = directed(graph, context)
     lines = trace_centrelines(
         [np.array(branch.edge.path) for branch in branches],
@@ -94,7 +91,7 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
         )
         for branch, line in zip(branches, lines, strict=True)
     )
-    return Tree(kind, segments, len(set(context.pieces(graph).values())), pixels)
+    return Tree(kind, segments, len(set(context.pieces(graph).values())))
 
 
 def _crowded(
