@@ -40,6 +40,12 @@ def with_preview(path, rgb):
     tifffile.imwrite(path, rgb, append=True)
 
 
+def with_hot_pixel(rgb):
+    samples = bits(12)(rgb)
+    samples[0, 0] = 65535
+    return samples
+
+
 LOSSLESS = {
     "8.png": pillow(),
     "16.png": opencv(bits(16)),
@@ -182,3 +188,81 @@ def test_what_an_editor_erased_from_a_mask_is_background(tmp_path, suffix):
 def test_a_mask_reads_as_three_equal_channels(tmp_path, suffix, mode):
     Image.fromarray(np.eye(5, dtype=bool)).convert(mode).save(tmp_path / f"mask{suffix}")
     assert (read_rgb(tmp_path / f"mask{suffix}") == 255 * np.eye(5)[..., None]).all()
+
+
+def test_a_hot_pixel_does_not_darken_the_rest(tmp_path, rgb):
+    tiff(with_hot_pixel)(tmp_path / "eye.tif", rgb)
+    np.testing.assert_array_equal(read_photograph(tmp_path / "eye.tif").rgb[1:], rgb[1:])
+
+
+@pytest.mark.parametrize("name", ["plain.jpg", "progressive.jpg", "cmyk.jpg", "jpeg.tif"])
+@pytest.mark.parametrize("share", [0.4, 0.55])
+@pytest.mark.parametrize("block", [bytes(4096), np.random.default_rng(0).bytes(4096)], ids="0?")
+def test_a_jpeg_with_a_lost_block_is_refused(tmp_path, retina_rgb, name, share, block):
+    LOSSY[name](path := tmp_path / name, retina_rgb[::3, ::3].copy())
+    data = bytearray(path.read_bytes())
+    start = int(share * len(data))
+    data[start : start + 4096] = block
+    path.write_bytes(data)
+    with pytest.raises(PhotographError, match="damaged") as refusal:
+        read_photograph(path)
+    assert refusal.value.code == "damaged"
+
+
+def test_a_jpeg_cut_and_closed_is_refused_but_an_untidy_one_is_not(tmp_path, rgb):
+    pillow()(path := tmp_path / "eye.jpg", rgb)
+    data, clean = path.read_bytes(), read_rgb(path)
+    for untidy in (
+        data[:-2] + bytes(300) + data[-2:],
+        data[:20] + b"a stray note" + data[20:],
+        data + b"\xff\xda in a trailer",
+    ):
+        path.write_bytes(untidy)
+        np.testing.assert_array_equal(read_rgb(path), clean)
+    path.write_bytes(data[: len(data) // 2] + data[-2:])
+    with pytest.raises(PhotographError, match="damaged"):
+        read_rgb(path)
+
+
+@pytest.mark.parametrize(
+    "name", ["plain.webp", "8.webp", "8.bmp", "8.ppm", "8.png", "8.jp2", "UPPER.TIF", "lzw.tif"]
+)
+@pytest.mark.parametrize("share", [0.3, 0.5, 0.8])
+def test_a_copy_that_ends_in_zeros_is_refused(tmp_path, rgb, name, share):
+    (LOSSY | LOSSLESS)[name](path := tmp_path / name, rgb)
+    data = path.read_bytes()
+    path.write_bytes(data[: int(share * len(data))].ljust(len(data), b"\0"))
+    with pytest.raises(PhotographError, match="damaged"):
+        read_photograph(path)
+
+
+@pytest.mark.parametrize("name", ["plain.webp", "8.webp", "8.bmp", "8.ppm", "UPPER.TIF"])
+@pytest.mark.parametrize("rows", [(200, 200), (300, 0), (0, 300)])
+def test_black_padding_is_no_damage(tmp_path, rgb, name, rows):
+    padded = np.pad(rgb, (rows, (0, 0), (0, 0)))
+    (LOSSY | LOSSLESS)[name](tmp_path / name, padded)
+    assert read_photograph(tmp_path / name).rgb.shape == padded.shape
+
+
+def test_swapped_red_and_blue_are_put_back_in_files_and_arrays(tmp_path, rgb):
+    swapped = rgb[..., ::-1]
+    pillow()(tmp_path / "eye.png", swapped)
+    for source in (tmp_path / "eye.png", swapped):
+        photograph = read_photograph(source)
+        np.testing.assert_array_equal(photograph.rgb, rgb)
+        assert [note.code for note in photograph.notes] == ["colours_restored"]
+    assert not read_photograph(rgb).notes
+
+
+def test_a_blue_surround_is_no_swap(rgb):
+    framed = cv2.copyMakeBorder(rgb, *[90] * 4, cv2.BORDER_CONSTANT, value=(0, 0, 160))
+    assert not read_photograph(framed).notes
+
+
+@pytest.mark.parametrize("tint", [(1, 0.6, 0.3), (2, 1, 0.4), (0, 1, 0), (0.5, 0.7, 1)])
+def test_tinted_monochrome_is_refused(tmp_path, retina_rgb, tint):
+    tinted = (retina_rgb[::2, ::2, 1:2] * tint).clip(0, 255).astype(np.uint8)
+    pillow(quality=85)(tmp_path / "eye.jpg", tinted)
+    for source in (tmp_path / "eye.jpg", tinted):
+        with pytest.raises(PhotographError, match="tinted monochrome"):
+            read_photograph(source)

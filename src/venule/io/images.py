@@ -1,5 +1,7 @@
-"""Decoding image files. A file's content decides its format, whatever its name says."""
+"""Reading image files. A file's content decides its format, whatever its name says."""
 
+import os
+import re
 import warnings
 from dataclasses import dataclass
 from os import PathLike
@@ -7,10 +9,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, UnidentifiedImageError
 
-from venule.errors import PhotographError
-from venule.io.raster import DAMAGED, TOO_LARGE, Raster, check_size
+from venule.errors import PhotographError, UsageError
+from venule.io.colours import check_colour, true_colours  # noqa: F401
+from venule.io.raster import Raster, check_size, damaged, to_8_bits
+from venule.reasons import Blank
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".ppm", ".pgm", ".pnm"}
@@ -18,52 +21,94 @@ SUFFIXES = frozenset(
 )
 # Closed formats of OCT devices, which may hold a photograph. They get a row that says what to do.
 VENDOR_SUFFIXES = {".fda": "Topcon", ".fds": "Topcon", ".e2e": "Heidelberg"}
-_OPENCV_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")  # as Pillow names them
+SWAPPED_BACK = Blank("colours_restored", "red and blue were swapped, and have been put back")
+LOST_TAIL_BYTES = 1024
+LIT_LEVEL = 16  # of 255; above the noise of a dark surround
+MOST_UNEVEN_CUT = 0.1  # of the field's width; a sensor cuts its top and its bottom about alike
+
 _TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# With no preamble a file starts at a low tag of group 2 or 8, and then its type or short length.
+_BARE_DICOM = re.compile(rb"[\x02\x08]\0[\0-\x20]\0(?:[A-Z]{2}|.\0\0\0)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Photograph:
-    """Upright 8-bit RGB, with the side and the nominal scale where a DICOM file states them."""
+    """A colour photograph as read.
+
+    Attributes:
+        rgb: Upright RGB, as uint8 of shape (rows, columns, 3).
+        laterality: "left" or "right", where a DICOM file states it.
+        um_per_px: The nominal scale, where a DICOM file states it.
+        notes: What was restored in reading it.
+    """
 
     rgb: np.ndarray
     laterality: str | None = None
     um_per_px: float | None = None
+    notes: tuple[Blank, ...] = ()
 
 
 def read_rgb(path: PathLike[str] | str) -> np.ndarray:
-    """Any image file, a label image too, as upright 8-bit RGB. What is transparent is black."""
+    """Read any image file as it is, a label image too.
+
+    Returns:
+        Upright RGB, as uint8 of shape (rows, columns, 3). What is transparent is black.
+
+    Raises:
+        PhotographError: If the file cannot be read.
+    """
     return _decode(Path(path)).rgb(erase_transparent=True)
 
 
-def read_photograph(path: PathLike[str] | str) -> Photograph:
-    """A colour photograph. Anything else raises a PhotographError that says what it is."""
-    raster = _decode(Path(path))
-    rgb = raster.rgb(erase_transparent=False)
-    check_colour(rgb)
-    return Photograph(rgb, raster.laterality, raster.um_per_px)
+def read_photograph(source: PathLike[str] | str | np.ndarray) -> Photograph:
+    """Read a colour photograph, and put red and blue back if they were swapped.
 
+    Args:
+        source: A file, or RGB as uint8 of shape (rows, columns, 3), which is left unchanged.
 
-def check_colour(rgb: np.ndarray) -> None:
-    """Refuse greyscale, also where it is stored as three channels."""
-    step = max(rgb.shape[:2]) // 128 + 1
-    red, green, blue = rgb[::step, ::step].reshape(-1, 3).T.astype(np.int16)
-    coloured = np.maximum(abs(red - green), abs(blue - green)) > 2
-    if coloured.mean() < 0.005:
-        blank = np.ptp(green) < 8
-        raise PhotographError(
-            "the image is blank" if blank else "greyscale, not a colour photograph"
-        )
+    Returns:
+        The photograph, with what its file states about it.
+
+    Raises:
+        PhotographError: If it cannot be read, is damaged or has no true colours.
+        UsageError: For a folder, or an array of another type or shape.
+
+    Example:
+        >>> read_photograph("examples/retina.jpg").rgb.shape
+        (1411, 1411, 3)
+    """
+    if isinstance(source, np.ndarray):
+        raster = _from_array(source)
+    elif (path := Path(source)).is_dir():
+        raise UsageError(f"{source} is a folder: venule.analyze_folder() takes those")
+    else:
+        raster = _decode(path)
+        if _ends_in_zeros(path) and _breaks_off(raster):
+            raise damaged()
+    stored = raster.rgb(erase_transparent=False)
+    rgb = true_colours(stored)
+    notes = () if rgb is stored else (SWAPPED_BACK,)
+    return Photograph(rgb, raster.laterality, raster.um_per_px, notes)
 
 
 def is_dicom(path: Path) -> bool:
     """Cameras often write DICOM under a name with no suffix, so this asks the content."""
-    return _head(path)[128:] == b"DICM"
+    head = _head(path)
+    return head[128:] == b"DICM" or bool(_BARE_DICOM.match(head))
 
 
 def _head(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(132)
+
+
+def _from_array(rgb: np.ndarray) -> Raster:
+    if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
+        raise UsageError(
+            f"expected RGB as uint8 of shape (rows, columns, 3), not {rgb.dtype} of {rgb.shape}"
+        )
+    check_size(rgb.shape[1], rgb.shape[0])
+    return Raster(rgb)
 
 
 def _decode(path: Path) -> Raster:
@@ -84,7 +129,7 @@ def _decode(path: Path) -> Raster:
     elif head.startswith(_TIFF_MARKS):
         from venule.io.tiff import decode
     else:
-        decode = _decode_with_opencv
+        from venule.io.common_formats import decode
     try:
         # A decoder's warnings and errors may quote a patient's tags, so neither is passed on.
         with warnings.catch_warnings(action="ignore"):
@@ -92,33 +137,28 @@ def _decode(path: Path) -> Raster:
     except (PhotographError, MemoryError):
         raise
     except Exception as error:  # decoders raise all kinds at a damaged file
-        raise PhotographError(f"{DAMAGED} ({type(error).__name__})") from None
+        if getattr(error, "code", None) == cv2.Error.StsNoMem:
+            raise MemoryError from None
+        raise damaged(f"({type(error).__name__})") from None
 
 
-def _decode_with_opencv(path: Path) -> Raster:
-    """Pillow reads the header alone; OpenCV is faster at the pixels, and keeps 16 bits."""
+def _ends_in_zeros(path: Path) -> bool:
     with path.open("rb") as file:
-        try:
-            header = Image.open(file, formats=_OPENCV_FORMATS)
-        except Image.DecompressionBombError:
-            raise PhotographError(TOO_LARGE) from None
-        except UnidentifiedImageError:
-            raise PhotographError("not an image in a known format, or truncated") from None
-        check_size(*header.size)
-        header_bytes = file.tell()
-        file.seek(0)
-        data = file.read()
-    # A JPEG whose download stopped may be filled up with zeros, which decode without complaint.
-    if header.format in ("JPEG", "MPO") and data.rfind(b"\xff\xd9") < header_bytes:
-        raise PhotographError(DAMAGED)
-    # The base method: a PNG's own would decode the whole image in search of late tags.
-    orientation = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)
-    opaque = cv2.IMREAD_COLOR_RGB | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-    flags = cv2.IMREAD_UNCHANGED if header.has_transparency_data else opaque
-    samples = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
-    if samples is None:
-        raise PhotographError(DAMAGED)
-    if flags == opaque or samples.ndim == 2:
-        return Raster(samples, None, orientation)
-    alpha = samples[..., 3] if samples.shape[2] == 4 else None
-    return Raster(cv2.cvtColor(samples, cv2.COLOR_BGRA2RGB), alpha, orientation)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - LOST_TAIL_BYTES))
+        return not any(file.read())
+
+
+def _breaks_off(raster: Raster) -> bool:
+    """Uncompressed rows of zeros are valid, so only the picture shows that a copy stopped early.
+
+    It then turns black across the retina at one end, and has no such cut at the other.
+    """
+    rows = np.atleast_3d(to_8_bits(raster.samples))
+    written = np.flatnonzero(rows.max(axis=(1, 2)))
+    if not len(written):
+        return False
+    chords = np.count_nonzero(rows[written, ::4].max(axis=2) > LIT_LEVEL, axis=1)
+    top, bottom = chords[:2].max(), chords[-2:].max()  # the last row may be half written
+    black_above, black_below = written[0], len(rows) - 1 - written[-1]
+    longer_by = top - bottom if black_above > black_below else bottom - top
+    return abs(black_above - black_below) > 1 and longer_by > MOST_UNEVEN_CUT * chords.max()

@@ -8,8 +8,8 @@ import numpy as np
 from venule.errors import PhotographError
 
 MAX_PIXELS = 110_000_000  # fundus cameras have up to 61 million, medium-format ones 102
-TOO_LARGE = f"too large: the limit is {MAX_PIXELS // 1_000_000} megapixels"
-DAMAGED = "the file is truncated or damaged"
+SENSOR_BITS = (8, 10, 12, 14, 16)
+MOST_HOT_SHARE = 1e-4  # of the samples; fewer than this above a depth's range are hot pixels
 
 # For each EXIF orientation: whether to transpose, and then which axes to flip.
 _TURNS = {
@@ -34,6 +34,7 @@ class Raster:
     um_per_px: float | None = None
 
     def rgb(self, *, erase_transparent: bool) -> np.ndarray:
+        """Upright RGB as uint8. `erase_transparent` makes black what is over half transparent."""
         image = to_8_bits(self.samples)
         if image.ndim == 2:
             image = cv2.cvtColor(image, cv2.COLOR_GRAY2RGB)
@@ -43,9 +44,21 @@ class Raster:
         return np.ascontiguousarray(np.flip(image.swapaxes(0, 1) if transposed else image, axes))
 
 
+def damaged(detail: str = "") -> PhotographError:
+    """The error for a file of which a part is lost."""
+    return PhotographError(f"the file is truncated or damaged {detail}".strip(), "damaged")
+
+
+def too_large(detail: str = "") -> PhotographError:
+    """The error for an image of over `MAX_PIXELS`."""
+    limit = f"too large: the limit is {MAX_PIXELS // 1_000_000} megapixels"
+    return PhotographError(limit + detail, "too_large")
+
+
 def check_size(columns: int, rows: int) -> None:
+    """Refuse an image from the size in its header, before memory is spent on it."""
     if columns * rows > MAX_PIXELS:
-        raise PhotographError(f"{TOO_LARGE}, and this is {columns} x {rows} px")
+        raise too_large(f", and this is {columns} x {rows} px")
 
 
 def to_8_bits(samples: np.ndarray) -> np.ndarray:
@@ -54,13 +67,23 @@ def to_8_bits(samples: np.ndarray) -> np.ndarray:
         return samples
     if samples.dtype.kind in "bf":
         samples = np.nan_to_num(samples)
-        samples = np.rint(samples * np.float32(255 if samples.max() < 2 else 1)).astype(np.int32)
+        is_share = _hardly_any(samples >= 2)
+        samples = np.rint(samples * np.float32(255 if is_share else 1)).astype(np.int32)
     if samples.dtype.kind == "i":
         samples = samples.clip(0)
-    bits = int(samples.max()).bit_length()
-    shift = max(bits + bits % 2 - 8, 0)  # sensors have 8, 10, 12, 14 or 16
+    bits = max(int(samples.max()).bit_length(), 8)
+    for fewer in reversed([depth for depth in SENSOR_BITS if depth < bits]):
+        if not _hardly_any(samples >= 2**fewer):
+            break
+        bits, samples = fewer, np.minimum(samples, 2**fewer - 1)
+    shift = bits + bits % 2 - 8
     return np.right_shift(samples, shift, out=np.empty(samples.shape, np.uint8), casting="unsafe")
 
 
+def _hardly_any(is_above: np.ndarray) -> bool:
+    return bool(np.count_nonzero(is_above) <= MOST_HOT_SHARE * is_above.size)
+
+
 def rgb_from_ycbcr(samples: np.ndarray) -> np.ndarray:
+    """8-bit RGB from full-range luminance and chroma of shape (rows, columns, 3)."""
     return cv2.cvtColor(np.take(to_8_bits(samples), (0, 2, 1), axis=2), cv2.COLOR_YCrCb2RGB)

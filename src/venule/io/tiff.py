@@ -9,23 +9,28 @@ import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC
 
 from venule.errors import PhotographError
-from venule.io.raster import DAMAGED, Raster, check_size, rgb_from_ycbcr, to_8_bits
+from venule.io import jpeg
+from venule.io.raster import Raster, check_size, damaged, rgb_from_ycbcr, to_8_bits
 
+MOST_SAMPLES = 5  # to a pixel: CMYK and alpha
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)  # their decoder returns RGB
 
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # faults are told in the results
 
 
 def decode(path: Path) -> Raster:
+    """The first page that is no preview."""
     with tifffile.TiffFile(path) as file:
         series = file.series[0]
         page = next((page.aspage() for page in file.pages if not page.aspage().is_reduced), None)
         page = page or series.keyframe
         check_size(page.imagewidth, page.imagelength)
-        if page.samplesperpixel > 5 or page.imagedepth > 1:
-            raise PhotographError("a TIFF of many bands or slices, not a photograph")
+        if page.samplesperpixel > MOST_SAMPLES or page.imagedepth > 1:
+            raise PhotographError("a TIFF of many bands or slices, not a photograph", "many_frames")
         if max(np.add(page.dataoffsets, page.databytecounts)) > file.filehandle.size:
-            raise PhotographError(DAMAGED)
+            raise damaged()
+        if page.compression == COMPRESSION.JPEG:
+            _check_jpeg_segments(file, page)
         orientation = int(page.tags.valueof("Orientation", 1))
         if series.shape == (3, page.imagelength, page.imagewidth) and page.samplesperpixel == 1:
             return Raster(np.dstack(list(series.asarray())), None, orientation)  # as ImageJ saves
@@ -34,6 +39,14 @@ def decode(path: Path) -> Raster:
             samples = np.moveaxis(samples, 0, 2)
         alpha = samples[..., -1] if any(page.extrasamples) else None
         return Raster(_grey_or_rgb(np.atleast_3d(samples), page), alpha, orientation)
+
+
+def _check_jpeg_segments(file: tifffile.TiffFile, page: tifffile.TiffPage) -> None:
+    """Each strip or tile is a JPEG stream, less the tables that all share."""
+    start = (page.jpegtables or b"\xff\xd8").removesuffix(jpeg.END_MARKER)
+    for segment, _ in file.filehandle.read_segments(page.dataoffsets, page.databytecounts):
+        if segment:
+            jpeg.decode(start + bytes(segment[2:]))  # for its complaints alone
 
 
 def _grey_or_rgb(samples: np.ndarray, page: tifffile.TiffPage) -> np.ndarray:
