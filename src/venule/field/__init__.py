@@ -1,6 +1,7 @@
 """The camera's field of view: finding it, and cropping a photograph to it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import cv2
 import numpy as np
@@ -27,6 +28,20 @@ class Field:
     @property
     def diameter_px(self) -> float:
         return 2 * self.circle.radius
+
+    def to_dict(self) -> dict[str, Any]:
+        """The field as values that JSON can hold."""
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Field":
+        """Undo `to_dict`, also after a trip through JSON."""
+        tuples: dict[str, Any] = {
+            "circle": Circle(*values["circle"]),
+            "box": tuple(values["box"]),
+            "slants": tuple(map(tuple, values["slants"])),
+        }
+        return cls(**values | tuples)
 
     def contains(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Which points of the photograph are in view. `x` and `y` broadcast."""
