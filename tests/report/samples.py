@@ -1,5 +1,7 @@
 """Made-up rows of results."""
 
+from hashlib import sha256
+
 import numpy as np
 
 from venule.analysis import COLUMNS
@@ -22,6 +24,7 @@ def full_rows(count):
         row |= dict.fromkeys(COUNTS, index % 7)
         row |= kept(name, quality_score=random.uniform(0.5, 1))
         row |= {"laterality": ("right", "left")[index % 2], "centring": "macula"}
+        row |= {"photograph": sha256(name.encode()).hexdigest(), "best_of_eye": index % 10 != 9}
         if index % 10 == 9:
             row |= {"status": "rejected", "reason": "blurred", "quality_grade": "reject"}
         given = (f"{index // 2:06}", "1", f"site-{index % 7}", str(40 + index // 2 % 45))

@@ -195,7 +195,7 @@ def test_a_page_left_open_never_shows_a_later_builds_rows(build, visit):
     page = visit(build(kept("b", avr=0.5)), "view=gallery")
     index = build(kept("a", avr=0.9), kept("b", avr=0.5))
     page.click("#cards .card")
-    expect(page.locator("#alert")).to_contain_text("reload")
+    expect(page.locator("#alert")).to_contain_text("Reload")
     assert len([*index.parent.glob("build-*")]) == 1
     page.reload()
     expect(page.locator("[data-column=avr] b")).to_have_text("0.500")

@@ -19,6 +19,11 @@ if TYPE_CHECKING:
 THUMBNAIL_SIDE_PX = 256
 OUTLINE_TOLERANCE_PX = 0.3
 STEPS_PER_PX = 5  # outlines are written in whole steps
+# Layers hold these values, by which a page knows whether they go with the numbers that it has.
+TELLING_COLUMNS = (
+    *("quality_score", "disc_x_px", "disc_radius_px", "fovea_x_px"),
+    *("artery_density", "vein_density", "avr"),
+)
 
 
 def asset_key(name: str) -> str:
@@ -27,14 +32,15 @@ def asset_key(name: str) -> str:
 
 
 def asset_paths(out: Path, name: str) -> tuple[Path, Path, Path]:
-    """Where a photograph's picture, thumbnail and layers lie in a result folder."""
+    """Where the picture, thumbnail and layers of an image lie in the result folder `out`."""
     key = asset_key(name)
     folder = Path(out, "report", "photos", key[:2])
     return folder / f"{key}.jpg", folder / f"{key}.small.jpg", folder / f"{key}.js"
 
 
 def write_assets(analysis: "Analysis", out: Path) -> None:
-    picture, thumbnail, layers = asset_paths(out, analysis.name)
+    """Write the files of `asset_paths` for an analysis, into the result folder `out`."""
+    picture, thumbnail, script = asset_paths(out, analysis.name)
     rgb, frame = analysis.retina.rgb, analysis.retina.frame
     labels = None if analysis.labels is None else labels_on_crop(analysis.labels, frame)
     # The gallery shows one half of a thumbnail: the photograph, or the same with its vessels.
@@ -42,23 +48,28 @@ def write_assets(analysis: "Analysis", out: Path) -> None:
     small = [resize(half, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX)) for half in halves]
     write_jpeg(rgb, picture)
     write_jpeg(np.hstack(small), thumbnail)
-    write_script(layers, _layers(analysis, labels))
+    write_script(script, layers_of(analysis))
 
 
-def _layers(analysis: "Analysis", labels: np.ndarray | None) -> dict:
-    """Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two."""
-    frame = analysis.retina.frame
+def layers_of(analysis: "Analysis") -> dict:
+    """What static/layers.js draws, as plain data.
+
+    Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two.
+    """
+    frame, row = analysis.retina.frame, analysis.to_dict()
     layers: dict = {
+        "values": {name: row[name] for name in TELLING_COLUMNS if name in row},
         "frame": [int(each) for each in (frame.left, frame.top, frame.window_px, frame.side_px)],
         "diagram": {
             name: np.unique(bars, axis=0).tolist()
             for name, bars in analysis.quality.diagram._asdict().items()
         },
     }
-    if labels is not None:
+    if analysis.labels is not None:
+        labels = labels_on_crop(analysis.labels, frame)
         layers["steps_per_px"] = STEPS_PER_PX
         layers["vessels"] = {
-            kind: _path(labels == code) for kind, (code, _) in VESSEL_KINDS.items()
+            kind: outline_path(labels == code) for kind, (code, _) in VESSEL_KINDS.items()
         }
     if found := analysis.landmarks:
         points = {"disc": found.disc, "outline": found.disc_outline, "fovea": found.fovea}
@@ -72,7 +83,7 @@ def _rounded(values: ArrayLike) -> list:
     return np.asarray(values, float).round(1).tolist()
 
 
-def _path(mask: np.ndarray) -> str:
+def outline_path(mask: np.ndarray) -> str:
     """An SVG path through a mask's outermost pixels, smoothed so that zooming shows no stairs."""
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)
     pieces = []

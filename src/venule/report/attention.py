@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from venule.columns import Column
-from venule.report.sheet import Sheet
+from venule.report.table import cohort, number, text
 
-OUTLIER_SPREADS = 3.5
+OUTLIER_SPREADS = 3.5  # the limit of Iglewicz and Hoaglin (1993) for a robust z-score
 FEWEST_FOR_OUTLIERS = 10
 SPREADS_PER_IQR = 1.349  # of a normal distribution
 DOUBT_COLUMNS = {"crae_doubt": "CRAE", "crve_doubt": "CRVE"}
@@ -18,67 +19,92 @@ BORDERLINE_ODDS = 2
 
 @dataclass(frozen=True)
 class Flagged:
+    """A list to look at. `why` has the words for each of its rows, the most pressing first."""
+
     kind: str
     title: str
     rule: str
-    why: dict[int, str]  # by row, the most pressing first
+    why: dict[int, str]
+    if_empty: str = "None."
 
 
-def outliers(sheet: Sheet, measures: Sequence[Column]) -> Flagged:
+def lists(table: pd.DataFrame, main: Sequence[Column], threshold: float) -> list[Flagged]:
+    """Every list that these results have the columns for."""
+    flagged = [outliers(table, main)] if main else []
+    if any(number(table, name).notna().any() for name in DOUBT_COLUMNS):
+        flagged.append(doubtful_calls(table))
+    if number(table, "quality_score").notna().any():
+        flagged.append(borderline_quality(table, threshold))
+    return flagged
+
+
+def review_order(table: pd.DataFrame, flagged: Sequence[Flagged]) -> list[int]:
+    """The cohort's rows, those first in which a look is likeliest to matter."""
+    doubt = pd.concat([number(table, name) for name in DOUBT_COLUMNS], axis=1).max(axis=1)
+    counted = cohort(table)
+    rest = doubt[counted].sort_values(ascending=False, kind="stable").index
+    listed = [row for each in flagged for row in each.why if counted.iat[row]]
+    return list(dict.fromkeys([*listed, *rest]))
+
+
+def outliers(table: pd.DataFrame, measures: Sequence[Column]) -> Flagged:
     """By median and quartiles, which the outliers themselves cannot move."""
-    worst = np.zeros(sheet.size)
-    culprit = np.zeros(sheet.size, int)
-    for index, measure in enumerate(measures):
-        values = np.where(sheet.cohort, sheet.numbers[measure.name], np.nan)
-        if np.count_nonzero(~np.isnan(values)) < FEWEST_FOR_OUTLIERS:
-            continue
-        lower, median, upper = np.nanpercentile(values, (25, 50, 75))
-        if upper > lower:
-            spreads = (values - median) * SPREADS_PER_IQR / (upper - lower)
-            worse = abs(spreads) > abs(worst)
-            worst[worse], culprit[worse] = spreads[worse], index
+    values = table.loc[cohort(table), [measure.name for measure in measures]]
+    tested = values.loc[:, values.count() >= FEWEST_FOR_OUTLIERS]
+    spread = (tested.quantile(0.75) - tested.quantile(0.25)) / SPREADS_PER_IQR
+    scores = (tested - tested.median()) / spread.where(spread > 0)
+    by_name = {measure.name: measure for measure in measures}
 
-    def why(row: int) -> str:
-        measure = measures[culprit[row]]
-        value = measure.quantity(sheet.numbers[measure.name][row])
-        name = measure.title if measure.title.isupper() else measure.title.lower()
-        return f"Very {'high' if worst[row] > 0 else 'low'} {name}: {value}"
+    def why(rows: pd.Index) -> list[str]:
+        words = []
+        for row, name in scores.loc[rows].abs().idxmax(axis=1).items():
+            measure, way = by_name[name], "high" if scores.at[row, name] > 0 else "low"
+            title = measure.title if measure.title[:2].isupper() else measure.title.lower()
+            words.append(f"Very {way} {title}: {measure.quantity(values.at[row, name])}")
+        return words
 
-    rule = f"A main measure over {OUTLIER_SPREADS} robust SD from the median."
-    return Flagged("outlier", "Outliers", rule, _ranked(abs(worst) - OUTLIER_SPREADS, why))
+    return Flagged(
+        "outlier",
+        "Outliers",
+        f"A main measure over {OUTLIER_SPREADS} robust SD from the median.",
+        _ranked(scores.abs().max(axis=1) - OUTLIER_SPREADS, why),
+        "None." if tested.size else f"Not tested: that takes {FEWEST_FOR_OUTLIERS} photographs.",
+    )
 
 
-def doubtful_calls(sheet: Sheet) -> Flagged:
-    doubts = np.nan_to_num([sheet.number(name) for name in DOUBT_COLUMNS]) * sheet.cohort
+def doubtful_calls(table: pd.DataFrame) -> Flagged:
+    doubts = pd.DataFrame({title: number(table, name) for name, title in DOUBT_COLUMNS.items()})
+    highest = doubts[cohort(table)].max(axis=1)
 
-    def why(row: int) -> str:
-        measure = list(DOUBT_COLUMNS.values())[doubts[:, row].argmax()]
-        return f"Doubt of {doubts[:, row].max():.2f} in the vessels of {measure}"
+    def why(rows: pd.Index) -> list[str]:
+        worst = zip(highest[rows], doubts.loc[rows].idxmax(axis=1), strict=True)
+        return [f"Doubt of {doubt:.2f} in the vessels of {title}" for doubt, title in worst]
 
     rule = f"Doubt over {DOUBT_LIMIT:.2f} in the vessels of CRAE or CRVE."
-    ranked = _ranked(doubts.max(axis=0) - DOUBT_LIMIT, why)
-    return Flagged("doubt", "Doubtful artery/vein calls", rule, ranked)
+    return Flagged("doubt", "Doubtful artery/vein calls", rule, _ranked(highest - DOUBT_LIMIT, why))
 
 
-def borderline_quality(sheet: Sheet, threshold: float) -> Flagged:
+def borderline_quality(table: pd.DataFrame, threshold: float) -> Flagged:
     """Scores whose odds are near the threshold's, so that the band narrows towards 0 and 1."""
     low, high = (
         factor * threshold / (factor * threshold + 1 - threshold)
         for factor in (1 / BORDERLINE_ODDS, BORDERLINE_ODDS)
     )
-    scores, status = sheet.number("quality_score"), sheet.text("status")
-    inside = (scores > low) & (scores < high) & ~sheet.text("excluded").equals("true")
+    scores = number(table, "quality_score")
+    inside = scores.between(low, high, "neither") & (text(table, "excluded") != "true")
 
-    def why(row: int) -> str:
-        return (
-            f"Narrowly {'kept' if status[row] == 'ok' else 'rejected'}: quality {scores[row]:.3f}"
-        )
+    def why(rows: pd.Index) -> list[str]:
+        return [
+            f"Narrowly {'kept' if status == 'ok' else 'rejected'}: quality {score:.3f}"
+            for status, score in zip(table["status"][rows], scores[rows], strict=True)
+        ]
 
     rule = f"A score of {low:.2f} to {high:.2f}; the threshold is {threshold:.2f}."
-    ranked = _ranked(inside * (1 - abs(scores - threshold)), why)
+    ranked = _ranked(1 - np.abs(scores[inside] - threshold), why)
     return Flagged("borderline", "Borderline quality", rule, ranked)
 
 
-def _ranked(urgency: np.ndarray, why: Callable[[int], str]) -> dict[int, str]:
-    rows = np.flatnonzero(urgency > 0)
-    return {row: why(row) for row in rows[np.argsort(-urgency[rows], kind="stable")].tolist()}
+def _ranked(urgency: pd.Series, why: Callable[[pd.Index], list[str]]) -> dict[int, str]:
+    """The words for the rows whose urgency is above zero, the highest first."""
+    rows = urgency[urgency > 0].sort_values(ascending=False, kind="stable").index
+    return dict(zip(rows.tolist(), why(rows), strict=True)) if len(rows) else {}

@@ -16,6 +16,20 @@ def write_script(path: Path, data: object) -> None:
         scratch.write_text(f"deliver({text})\n", "ascii")
 
 
-def packed(array: np.ndarray, dtype: str) -> str:
-    """An array's bytes in base 64: far quicker than digits, both to write and to read."""
-    return b64encode(array.astype(dtype, copy=False).tobytes()).decode()
+def packed(array: np.ndarray) -> tuple[str, str]:
+    """An array's type, and its bytes in base 64: far quicker than digits, to write and to read."""
+    little_endian = array.astype(array.dtype.newbyteorder("<"), copy=False)
+    return array.dtype.str[1:], b64encode(little_endian.tobytes()).decode()
+
+
+def import_map(folder: Path) -> dict[str, dict[str, str]]:
+    """A folder's JavaScript modules, each as an address that holds its whole text.
+
+    A page on disk may not import a module from a file, but may from such an address.
+    """
+    imports = {}
+    for path in sorted(folder.glob("*.js")):
+        name = f"report/{path.name}"
+        source = path.read_bytes() + f"//# sourceURL={name}".encode()
+        imports[name] = f"data:text/javascript;base64,{b64encode(source).decode()}"
+    return {"imports": imports}

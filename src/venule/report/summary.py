@@ -1,75 +1,91 @@
 """What the overview says of a cohort: its counts, its distributions, and left against right."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from venule.biomarkers import MAIN
-from venule.report.sheet import Sheet, Text
+from venule.report.table import cohort, number, text
 
-MOST_REASONS = 5
-MOST_BARS = 36
+STATUSES = ("ok", "rejected", "failed")
+MOST_CAUSES = 5
+OTHER_CAUSES = "other reasons"
+FEWEST_BARS, MOST_BARS = 9, 36
 MOST_POINTS = 600
-FENCE_IQRS = 3
+FENCE_IQRS = 3  # Tukey's limit for "far out"
 ALIKE_FIELDS = 1.1  # the widest over the narrowest
+LONE_VALUE_SPAN = 0.1  # the axis around a value that all rows share, as a share of it
 
 
-def pixels_compare(sheet: Sheet) -> bool:
+def pixels_compare(table: pd.DataFrame) -> bool:
     """Whether the fields are alike in size, so that lengths in pixels may be set side by side."""
-    diameters = sheet.number("field_diameter_px")[sheet.cohort & sheet.filled("vessel_density")]
-    return not len(diameters) or not diameters.max() > ALIKE_FIELDS * diameters.min()
+    diameters = number(table, "field_diameter_px")[cohort(table) & ~unmeasured(table)]
+    return not diameters.max() > ALIKE_FIELDS * diameters.min()
 
 
-def main_measures(sheet: Sheet) -> list[str]:
+def unmeasured(table: pd.DataFrame) -> pd.Series:
+    """The rows with status ok but no measure, which folders of the first release can have."""
+    return (table["status"] == "ok") & (table["venule:notice"] != "")
+
+
+def main_measures(table: pd.DataFrame) -> list[str]:
     """The headline columns that have values, with lengths in a unit that all rows share."""
     chosen = []
     for name in MAIN:
         if name.endswith("_px"):
-            if not (sheet.filled(name) & ~sheet.filled(name[:-2] + "um")).any():
-                continue
-            name = name if pixels_compare(sheet) else name[:-2] + "dd"
-        if sheet.filled(name).any():
+            stem = name.removesuffix("_px")
+            if not (number(table, name).notna() & number(table, f"{stem}_um").isna()).any():
+                continue  # every row has it in µm
+            name = name if pixels_compare(table) else f"{stem}_dd"
+        if number(table, name).notna().any():
             chosen.append(name)
     return chosen
 
 
-def outcomes(sheet: Sheet) -> dict[str, dict]:
-    """For each status, its count, and how that splits: by grade if kept, otherwise by cause."""
-    reasons = sheet.text("reason")
-    # A reason's first clause is its cause; what follows is detail, or explains blank cells.
-    firsts = Text.of(re.split("; | \\(", reason)[0] for reason in reasons.levels)
-    causes = Text(firsts.levels, firsts.codes[reasons.codes])
+def common_causes(table: pd.DataFrame) -> pd.Series:
+    """Each row's cause, with all but the commonest of its status made one."""
+    causes = table["venule:cause"].astype(object)
+    for status in STATUSES:
+        rows = table["status"] == status
+        rare = causes[rows].value_counts().index[MOST_CAUSES:]
+        causes[rows & causes.isin(rare)] = OTHER_CAUSES
+    return causes.astype("category")
+
+
+def outcomes(table: pd.DataFrame) -> dict[str, dict]:
+    """For each status, its count, and how that splits: by grade if ok, otherwise by cause."""
     found: dict[str, dict] = {}
-    for status in ("ok", "rejected", "failed"):
-        rows = sheet.text("status").equals(status)
-        split = sheet.text("quality_grade") if status == "ok" else causes
-        parts = [part for part in split.tally(rows) if part[0]]
+    for status in STATUSES:
+        split = "quality_grade" if status == "ok" else "venule:cause"
+        counts = text(table, split)[table["status"] == status].value_counts()
+        parts = [(words, count) for words, count in counts.items() if words and count]
         found[status] = {
-            "count": int(rows.sum()),
-            "filter": "is:quality_grade" if status == "ok" else "cause:reason",
-            "parts": parts[:MOST_REASONS],
-            "rest": sum(count for _, count in parts[MOST_REASONS:]),
+            "count": int(counts.sum()),
+            "filter": f"is:{split}",
+            "parts": sorted(parts, key=lambda part: part[0] == OTHER_CAUSES),
         }
-    if "vessel_density" in sheet.numbers:  # every measured photograph has one
-        unmeasured = sheet.text("status").equals("ok") & ~sheet.filled("vessel_density")
-        found["ok"]["unmeasured"] = int(unmeasured.sum())
+    found["ok"]["unmeasured"] = int(unmeasured(table).sum())
     return found
 
 
-def figures(sheet: Sheet, measures: Sequence[str]) -> dict:
+def figures(table: pd.DataFrame, measures: Sequence[str]) -> dict:
     """What the page's charts need, as plain data."""
-    shapes = {name: distribution(sheet.numbers[name][sheet.cohort]) for name in measures}
-    scores = sheet.number("quality_score")[sheet.filled("quality_score")]
+    counted = cohort(table)
+    shapes = {name: distribution(table[name][counted].to_numpy()) for name in measures}
+    scores = number(table, "quality_score").dropna().to_numpy()
     shapes["quality_score"] = distribution(scores, span=(0, 1))
-    pairs = paired_eyes(sheet)
-    eyes = {name: agreement(sheet.numbers[name], pairs) for name in measures}
+    pairs = paired_eyes(table)
+    eyes = {name: agreement(table[name].to_numpy(), pairs) for name in measures}
+    sources = text(table, "laterality_source")[pairs.to_numpy().ravel()]
     return {
-        "size": sheet.size,
-        "pixels_compare": pixels_compare(sheet),
-        "excluded": int(sheet.text("status").equals("ok").sum() - sheet.cohort.sum()),
+        "size": len(table),
+        "pixels_compare": pixels_compare(table),
+        "excluded": int((table["status"] == "ok").sum() - counted.sum()),
         "distributions": [each for each in shapes.items() if each[1]],
         "eyes": [each for each in eyes.items() if each[1]],
+        "paired_eyes": len(sources),
+        "inferred_sides": int((sources == "inferred").sum()),
     }
 
 
@@ -82,8 +98,8 @@ def distribution(values: np.ndarray, span: tuple[float, float] | None = None) ->
     reach = FENCE_IQRS * (upper - lower) or np.inf
     low, high = span or (max(known.min(), lower - reach), min(known.max(), upper + reach))
     if low == high:
-        low, high = low + np.array([-0.1, 0.1]) * (abs(low) or 1)
-    bars = int(np.clip(2 * np.sqrt(len(known)), 9, MOST_BARS))
+        low, high = low + np.array([-1, 1]) * LONE_VALUE_SPAN * (abs(low) or 1)
+    bars = int(np.clip(2 * np.sqrt(len(known)), FEWEST_BARS, MOST_BARS))
     # The page filters by these edges in 32 bits, and must find the very rows that were counted.
     edges = np.linspace(low, high, bars + 1).astype(np.float32)
     counts = np.bincount(edges[1:-1].searchsorted(known, "right"), minlength=bars)
@@ -97,34 +113,26 @@ def distribution(values: np.ndarray, span: tuple[float, float] | None = None) ->
     }
 
 
-def paired_eyes(sheet: Sheet) -> np.ndarray:
-    """The rows (right, left) of the best photograph of each eye, for each participant's visit."""
-    participant, visit = (sheet.text(name).codes for name in ("participant", "visit"))
-    occasion = participant.astype(np.int64) * (sheet.size + 1) + visit
-    # As in eyes.csv: one with an AVR, then by quality.
-    best_first = np.lexsort((-sheet.number("quality_score"), np.isnan(sheet.number("avr"))))
-    eyes = []
-    for side in ("right", "left"):
-        wanted = sheet.cohort & (participant > 0) & sheet.text("laterality").equals(side)
-        rows = best_first[wanted[best_first]]
-        eyes.append(rows[np.unique(occasion[rows], return_index=True)[1]])
-    right, left = eyes
-    _, in_right, in_left = np.intersect1d(occasion[right], occasion[left], return_indices=True)
-    return np.column_stack([right[in_right], left[in_left]])
+def paired_eyes(table: pd.DataFrame) -> pd.DataFrame:
+    """The rows of eyes.csv in the columns `right` and `left`, by participant and visit."""
+    best = table["venule:best"] == "true"
+    keys = ["participant", "visit", "laterality"]
+    eyes = pd.DataFrame({key: text(table, key)[best].astype(object) for key in keys})
+    sides = eyes.reset_index().pivot(index=keys[:2], columns="laterality", values="index")
+    return sides.reindex(columns=["right", "left"]).dropna().astype(int)
 
 
-def agreement(values: np.ndarray, pairs: np.ndarray) -> dict | None:
+def agreement(values: np.ndarray, pairs: pd.DataFrame) -> dict | None:
     """One measure in both eyes. The figures use every pair; only the points are thinned."""
-    pairs = pairs[~np.isnan(values[pairs]).any(axis=1)]
-    if not len(pairs):
+    both = pd.DataFrame(values[pairs.to_numpy()], pairs.index, pairs.columns, float).dropna()
+    if both.empty:
         return None
-    right, left = values[pairs].astype(float).T
-    varied = len(pairs) > 2 and np.ptp(right) > 0 and np.ptp(left) > 0
-    shown = pairs[:: -(-len(pairs) // MOST_POINTS)]
+    varied = len(both) > 2 and (both.nunique() > 1).all()
+    shown = both.iloc[:: -(-len(both) // MOST_POINTS)].sort_values("right")
     return {
-        "pairs": len(pairs),
-        "correlation": float(np.corrcoef(right, left)[0, 1]) if varied else None,
-        "difference": float((left - right).mean()),
-        "rows": shown.tolist(),
-        "points": [[float(f"{value:.5g}") for value in pair] for pair in values[shown].tolist()],
+        "pairs": len(both),
+        "correlation": both["right"].corr(both["left"]) if varied else None,
+        "difference": (both["left"] - both["right"]).mean(),
+        "occasions": shown.index.tolist(),
+        "points": [[float(f"{value:.5g}") for value in pair] for pair in shown.to_numpy()],
     }

@@ -108,7 +108,7 @@ def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
     rows, columns = np.nonzero(near)
     away_px, nearest = KDTree(xy).query(np.column_stack([columns, rows]))
     edited = labels.copy()
-    part = edited[window.index]
+    part = edited[window.slices]
     beneath = ndimage.map_coordinates(part, xy.T[::-1], order=0)
     missing = (beneath & code) == 0
     inside = (away_px < course.widths_px[nearest] / 2) & missing[nearest]
@@ -120,7 +120,7 @@ def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
 def _log_green(rgb: np.ndarray, window: Window, pixel_px: float) -> np.ndarray:
     """In logarithms a vessel is as deep in shadow as in full light."""
     shape = np.maximum(np.rint(np.divide(window.shape, pixel_px)), 1).astype(int).tolist()
-    green = resize(np.ascontiguousarray(rgb[window.index][..., 1]), (shape[0], shape[1]))
+    green = resize(np.ascontiguousarray(rgb[window.slices][..., 1]), (shape[0], shape[1]))
     return np.log(green.astype(np.float32) + 8)  # the offset stills the noise of near black
 
 
@@ -142,7 +142,9 @@ def _leg(rgb: np.ndarray, start: np.ndarray, end: np.ndarray, unit_px: float) ->
     margin_px = LEEWAY * float(np.hypot(*(end - start))) + PROFILE_REACH * unit_px
     window = Window.around(ends, margin_px, rgb.shape)
     pixel_px = max(unit_px, np.sqrt(np.prod(window.shape) / SEARCH_PIXELS))
-    ridges = _ridges(_log_green(rgb, window, pixel_px), np.multiply(RIDGE_SIGMAS, unit_px / pixel_px))
+    ridges = _ridges(
+        _log_green(rgb, window, pixel_px), np.multiply(RIDGE_SIGMAS, unit_px / pixel_px)
+    )
     scale = np.divide(window.shape, ridges.shape)[::-1]
     on_grid = (ends - window.corner + 0.5) / scale - 0.5
     first, last = (_snapped(ridges, end, SNAP * unit_px / pixel_px) for end in on_grid)

@@ -91,7 +91,7 @@ def relabel(labels: np.ndarray, selection: Selection, code: int) -> np.ndarray:
         New label codes. A vessel that the selected one crosses keeps all of its pixels.
     """
     edited = labels.copy()
-    part = edited[selection.window.index]
+    part = edited[selection.window.slices]
     part[selection.own] &= ~np.uint8(selection.code)
     part[selection.patches] = code
     if code != BACKGROUND:
@@ -111,7 +111,7 @@ def _nearest_vessel_pixel(
     labels: np.ndarray, click: Point, reach_px: float
 ) -> tuple[int, int] | None:
     window = Window.around(np.array([click]), reach_px, labels.shape)
-    xy = np.argwhere(labels[window.index])[:, ::-1] + window.corner
+    xy = np.argwhere(labels[window.slices])[:, ::-1] + window.corner
     away_px = np.hypot(*(xy - click).T)
     if not len(xy) or away_px.min() > reach_px:
         return None
@@ -152,21 +152,22 @@ def _traced(
         _bodies((tree.segments[index] for index in indices), window, SNUG)
         for indices in (upstream, downstream, unrelated)
     )
-    vessel = (labels[window.index] & code) > 0
+    vessel = (labels[window.slices] & code) > 0
     body, reach = (_bodies(segments, window, times) for times in (SNUG, LOOSE))
     # A junction stays with the vessel that comes from the disc, which thus keeps its width.
     own = vessel & (body | (reach & ~below)) & ~above & ~strangers
     # Twigs too short to be traced go with it, unless they hang on another vessel too.
     beside = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
     own |= _pieces(vessel & ~own, touching=beside, clear_of=above | below | strangers)
-    other_kind = (labels[window.index] & (CROSSING ^ code)) > 0
+    other_kind = (labels[window.slices] & (CROSSING ^ code)) > 0
     patches = _pieces(other_kind, touching=body, clear_of=~reach)
     return Selection(code, window, own, vessel & body & strangers & ~above, patches)
 
 
 def _pieces(mask: np.ndarray, touching: np.ndarray, clear_of: np.ndarray) -> np.ndarray:
     """A mask's connected pieces that meet one region, but not another nor the window's edge."""
-    count, pieces = cv2.connectedComponents(mask.view(np.uint8))
+    count, numbered = cv2.connectedComponents(mask.view(np.uint8))
+    pieces = np.asarray(numbered, np.int32)
     wanted = np.zeros(count, bool)
     wanted[pieces[mask & touching]] = True
     for unwanted in (pieces[mask & clear_of], pieces[[0, -1]], pieces[:, [0, -1]]):
@@ -184,5 +185,5 @@ def _untraced(labels: np.ndarray, trees: Trees, pixel: tuple[int, int], code: in
     flooded = vessel.view(np.uint8)
     left, top, columns, rows = cv2.floodFill(flooded, None, pixel, 2, flags=8)[3]
     window = Window(left, top, left + columns, top + rows)
-    own = flooded[window.index] == 2
+    own = flooded[window.slices] == 2
     return Selection(code, window, own, shared=np.zeros_like(own), patches=np.zeros_like(own))

@@ -34,7 +34,7 @@ class Window(NamedTuple):
         return self.bottom - self.top, self.right - self.left
 
     @property
-    def index(self) -> tuple[slice, slice]:
+    def slices(self) -> tuple[slice, slice]:
         return np.s_[self.top : self.bottom, self.left : self.right]
 
 

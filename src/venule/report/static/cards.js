@@ -1,13 +1,14 @@
-"use strict";
 // A photograph in a list: its thumbnail, name, status and one line about it.
 
-const STATUS_WORDS = new Map([["ok", "Kept"], ["rejected", "Rejected"], ["failed", "Failed"]]);
+import { assetPath, core } from "report/data.js";
+import { $$, el } from "report/dom.js";
+import * as verdicts from "report/verdicts.js";
 
-function statusBadge(row) {
-  const [status, grade] = [core.status.at(row), core.grade.at(row)];
-  const words = status === "ok" && grade ? `Kept · ${grade}` : STATUS_WORDS.get(status) ?? status;
-  return el("span", { class: "badge", "data-status": status }, words);
-}
+const KEPT_ENDING = 12; // characters: names tend to differ in a number before their suffix
+
+export const statusBadge = (status, standing, corrected) => el("span", { class: "badges" },
+  el("span", { class: "badge", "data-status": status }, standing),
+  corrected !== "" && el("span", { class: "corrected", title: `Corrected: ${corrected}` }, "Corrected"));
 
 function thumbnail(row) {
   const src = assetPath(row, ".small.jpg");
@@ -16,18 +17,23 @@ function thumbnail(row) {
     el("span", { class: "stamp" }, "Excluded"));
 }
 
-/** A long name loses the end of its folder before any of its own name. */
-function fileName(name) {
+/** A long name loses the end of its folder first, then its own middle, and never its end. */
+export function fileName(name) {
   const cut = name.lastIndexOf("/") + 1;
+  const own = [...name.slice(cut).normalize()];
   return el("span", { class: "name", title: name },
-    cut > 0 && el("bdi", { class: "folder" }, name.slice(0, cut)), el("bdi", {}, name.slice(cut)));
+    cut > 0 && el("bdi", { class: "folder" }, name.slice(0, cut)),
+    el("bdi", {}, own.slice(0, -KEPT_ENDING).join("")),
+    el("bdi", { class: "ending" }, own.slice(-KEPT_ENDING).join("")));
 }
 
-function card(row, line, href) {
+export function card(row, line, href) {
   const node = el("a", { class: "card", href, "data-row": row },
     thumbnail(row),
     el("span", { class: "words" },
-      fileName(core.image.at(row)), statusBadge(row), el("span", { class: "line", title: line }, line)));
+      fileName(core.image.at(row)),
+      statusBadge(core.status.at(row), core.standing.at(row), core.corrected.at(row)),
+      el("span", { class: "line", title: line }, line)));
   markCard(node);
   return node;
 }
@@ -36,4 +42,4 @@ function markCard(node) {
   node.classList.toggle("excluded", verdicts.of(Number(node.dataset.row)).excluded);
 }
 
-verdicts.onChange(() => document.querySelectorAll(".card").forEach(markCard));
+verdicts.onShow(() => $$(".card").forEach(markCard));

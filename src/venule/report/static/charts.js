@@ -1,5 +1,7 @@
-"use strict";
 // Histograms, left against right, and the persistence diagram, as SVG.
+
+import { svg } from "report/dom.js";
+import { figure, plural } from "report/wording.js";
 
 const linear = ([low, high], [from, to]) => (value) =>
   from + ((value - low) / (high - low)) * (to - from);
@@ -12,12 +14,23 @@ function ticks([low, high], most) {
     (_, i) => Number(((first + i) * step).toPrecision(8)));
 }
 
-const chart = (width, height, label, ...parts) =>
-  svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": label },
-    parts);
+/** A chart is one stop for Tab, and the arrows move among its links. */
+function chart(width, height, label, ...parts) {
+  const node = svg("svg",
+    { class: "chart", viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": label }, parts);
+  const links = [...node.querySelectorAll("a")];
+  links.forEach((link, i) => link.setAttribute("tabindex", i ? -1 : 0));
+  node.onkeydown = (event) => {
+    const move = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 }[event.key];
+    if (!move) return;
+    event.preventDefault();
+    links[links.indexOf(event.target) + move]?.focus();
+  };
+  return node;
+}
 
 /** `link(low, high)` gives a bar's address; an end bar is open on its outer side. */
-function histogram({ edges, counts, quartiles, extremes }, label, link) {
+export function histogram({ edges, counts, quartiles, extremes }, label, link) {
   const [width, base] = [220, 92];
   const span = [edges[0], edges.at(-1)];
   const x = linear(span, [10, width - 10]);
@@ -29,7 +42,7 @@ function histogram({ edges, counts, quartiles, extremes }, label, link) {
     const across = { x: x(edges[i]) + 0.5, width: x(edges[i + 1]) - x(edges[i]) - 1 };
     const kind = low < edges[i] || high > edges[i + 1] ? "bar beyond" : "bar";
     const height = Math.max(y(count), 2);
-    return count > 0 && svg("a", { href: link(first ? null : low, last ? null : high), tabindex: -1 },
+    return count > 0 && svg("a", { href: link(first ? null : low, last ? null : high) },
       svg("title", {}, `${figure(low)} to ${figure(high)}: ${plural(count, "photograph")}`),
       svg("rect", { ...across, class: "reach", y: 0, height: base }),
       svg("rect", { ...across, class: kind, y: base - height, height, rx: 1 }));
@@ -59,19 +72,19 @@ function squarePlot(span, [xTitle, yTitle], label, marks) {
     marks(x, y));
 }
 
-/** `open(i)` shows the ith pair. */
-function eyesPlot(points, label, open) {
+/** `link(i)` gives the ith pair's address. */
+export function eyesPlot(points, label, link) {
   const [low, high] = [Math.min(...points.flat()), Math.max(...points.flat())];
   const margin = 0.06 * (high - low || Math.abs(high) || 1);
   const r = points.length > 200 ? 2 : 3;
   return squarePlot([low - margin, high + margin], ["Right eye", "Left eye"], label, (x, y) =>
     points.map(([right, left], i) =>
-      svg("circle", { class: "point", cx: x(right), cy: y(left), r, onclick: () => open(i) },
-        svg("title", {}, `Right ${figure(right)}, left ${figure(left)}`))));
+      svg("a", { href: link(i) }, svg("title", {}, `Right ${figure(right)}, left ${figure(left)}`),
+        svg("circle", { class: "point", cx: x(right), cy: y(left), r }))));
 }
 
 /** Dots for H0 and crosses for H1, so that colour is not all that tells them apart. */
-function persistencePlot({ h0, h1 }) {
+export function persistencePlot({ h0, h1 }) {
   const label = "Persistence diagram";
   const top = Math.max(16, ...h0.flat(), ...h1.flat()) * 1.04;
   return squarePlot([0, top], ["Birth (grey level)", "Death"], label, (x, y) => [

@@ -1,16 +1,17 @@
-"use strict";
-// The results, loaded a column or a page of rows at a time from the scripts that sheet.py wrote.
+// The results, loaded a column or a page of rows at a time from the scripts that parts.py wrote.
 
-const summary = JSON.parse($("#summary").textContent);
-const columns = new Map(summary.columns.map((column) => [column.name, column]));
-const NO_PLACE = 255;
+import { $, el, warn } from "report/dom.js";
 
-function deliver(data) {
-  document.currentScript.delivered = data;
-}
+export const summary = JSON.parse($("#summary").textContent);
+export const columns = new Map(summary.columns.map((column) => [column.name, column]));
+
+const ARRAYS = { u1: Uint8Array, u2: Uint16Array, u4: Uint32Array, f4: Float32Array, f8: Float64Array };
+
+// The page's one global: a script of data can reach it in no other way.
+window.deliver = (data) => (document.currentScript.delivered = data);
 
 /** What a script delivers, or undefined if it is missing. */
-function load(src) {
+export function load(src) {
   return new Promise((resolve) => {
     const finish = ({ target }) => {
       target.remove();
@@ -20,23 +21,30 @@ function load(src) {
   });
 }
 
-/** Part of the results. Whatever waits for a missing part is never drawn, and the reader is told. */
-async function loadPart(name) {
-  const part = await load(`${summary.data}/${name}.js`);
+/** Say that the folder holds other results than this page. A listener may reload it instead. */
+export function outdated() {
+  if (dispatchEvent(new Event("outdated", { cancelable: true }))) {
+    warn("This report has been rebuilt, or part of it is missing. Reload this page.");
+  }
+}
+
+/** Part of the results. Whatever waits for a missing part is never drawn. */
+export async function loadPart(name) {
+  const part = await load(`${summary.build}/${name}.js`);
   if (part !== undefined) return part;
-  warn("Part of this report is missing. If it was rebuilt, reload this page.");
+  outdated();
   return new Promise(() => {});
 }
 
-function unpack(text, ArrayType) {
+function unpack([type, text]) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return new ArrayType(bytes.buffer);
+  return new ARRAYS[type](bytes.buffer);
 }
 
 /** A function that remembers its latest results. */
-function remembering(most, compute) {
+export function remembering(most, compute) {
   const known = new Map();
   return (key) => {
     const result = known.get(key) ?? compute(key);
@@ -47,53 +55,71 @@ function remembering(most, compute) {
   };
 }
 
-/** A whole column: {values} for numbers, {levels, codes} for text, and `at(row)` for both. */
-const loadColumn = remembering(32, async (name) => {
+/**
+ * A whole column, with `at(row)`. Numbers have `values`. Text has `levels`, of which the first is
+ * blank, and `codes`; and `values` too where Python read it as numbers, or knows its order.
+ */
+export const loadColumn = remembering(32, async (name) => {
   const column = columns.get(name);
-  if (!column) return { levels: [""], codes: new Int32Array(summary.size), at: () => "" };
+  if (!column) return { levels: [""], codes: new Uint8Array(summary.size), at: () => "" };
   if (column.kind !== "text") {
-    const text = await loadPart(`numbers/${column.index}`);
-    const values = unpack(text, Float32Array);
+    const values = unpack(await loadPart(`numbers/${column.index}`));
     return { values, at: (row) => values[row] };
   }
-  const content = await loadPart(`texts/${column.index}`);
-  const [levels, codes] = [content.levels, unpack(content.codes, Int32Array)];
-  return { levels, codes, at: (row) => levels[codes[row]] };
+  const { levels, ...packed } = await loadPart(`texts/${column.index}`);
+  const [codes, numbers] = [unpack(packed.codes), packed.numbers && unpack(packed.numbers)];
+  const values = numbers && Float64Array.from(codes, (code) => numbers[code]);
+  return { levels, codes, values, at: (row) => levels[codes[row]] };
 });
 
 const loadPage = remembering(16, async (page) => {
-  const { numbers, places, texts } = await loadPart(`rows/${page}`);
-  return { numbers: unpack(numbers, Float32Array), places: unpack(places, Uint8Array), texts };
+  const { numbers, texts } = await loadPart(`rows/${page}`);
+  return { numbers: unpack(numbers), texts };
 });
 
-/** One whole row: `value(name)`, and `place(name)`, its percentile in the cohort or null. */
-async function loadRow(row) {
-  const { numbers, places, texts } = await loadPage(Math.floor(row / summary.page_rows));
+/** One whole row, as a function from a column's name to its value. */
+export async function loadRow(row) {
+  const { numbers, texts } = await loadPage(Math.floor(row / summary.page_rows));
   const line = row % summary.page_rows;
-  const cell = (name) => line * (numbers.length / texts[0].length) + columns.get(name).index;
-  return {
-    value(name) {
-      if (!columns.has(name)) return "";
-      const { kind, index } = columns.get(name);
-      return kind === "text" ? texts[index][line] : numbers[cell(name)];
-    },
-    place: (name) => (places[cell(name)] === NO_PLACE ? null : places[cell(name)]),
+  const across = numbers.length / texts[0].codes.length;
+  return (name) => {
+    if (!columns.has(name)) return "";
+    const { kind, index } = columns.get(name);
+    return kind === "text" ? texts[index].levels[texts[index].codes[line]] : numbers[line * across + index];
   };
 }
 
 /** The few columns that every card needs. They are there once `ready` has resolved. */
-const core = {};
-const ready = Promise.all(
-  Object.entries({
-    image: "image", status: "status", grade: "quality_grade", reason: "reason",
-    excluded: "excluded", note: "reviewer_note", key: "venule:key",
+export const core = {};
+const percentiles = {};
+export const ready = Promise.all([
+  ...Object.entries({
+    image: "image", status: "status", corrected: "corrected", excluded: "excluded",
+    note: "reviewer_note", standing: "venule:standing", key: "venule:key",
+    photograph: "venule:photograph", verdictTimes: "venule:verdict_times",
   }).map(async ([short, name]) => (core[short] = await loadColumn(name))),
-);
+  loadPart("percentiles").then((part) => Object.assign(percentiles, part)),
+]);
 
-/** Names are distinct and never blank, so the nth name is the nth row's. -1 if there is none. */
-const rowOf = (name) => Math.max(core.image.levels.indexOf(name), 0) - 1;
+/** The share of the cohort below a value, in %, with ties counting half. Null if it has none. */
+export function percentile(column, value) {
+  const packed = percentiles[column.index];
+  if (!packed || Number.isNaN(value)) return null;
+  const steps = unpack(packed);
+  return Math.round(steps.reduce((sum, step) => sum + (1 + Math.sign(Math.fround(value) - step)) / 2, 0));
+}
 
-function assetPath(row, suffix) {
+/** A function from a value to the first row that has it in a column of text, or to -1. */
+export function finder({ levels, codes }) {
+  const rows = new Map();
+  for (let row = codes.length - 1; row >= 0; row--) rows.set(levels[codes[row]], row);
+  return (text) => rows.get(text) ?? -1;
+}
+
+/** -1 if no photograph has that name. */
+export const rowOf = (name) => core.image.codes.indexOf(core.image.levels.indexOf(name));
+
+export function assetPath(row, suffix) {
   const key = core.key.at(row);
   return key ? `photos/${key.slice(0, 2)}/${key}${suffix}` : null;
 }

@@ -1,92 +1,111 @@
-"use strict";
 // The words beside a photograph: why to look at it, its measures, its quality and its manifest.
 
-const details = (() => {
-  const FURTHER = ["Calibre equivalents", "Arteries", "Veins", "All vessels"];
-  const opened = new Set(); // what the reader unfolded stays so from one photograph to the next
+import { persistencePlot } from "report/charts.js";
+import { columns, percentile, summary } from "report/data.js";
+import { $, el } from "report/dom.js";
+import { clamp, digits, figure, ordinal, quantity } from "report/wording.js";
 
-  const folding = (key, attributes, head, ...body) => el("details", {
-    ...attributes, open: opened.has(key),
-    ontoggle: ({ target }) => (target.open ? opened.add(key) : opened.delete(key)),
-  }, el("summary", {}, head), body);
+const MAIN = "Main measures";
+const MOST_TITLES = 3;
+const groups = Map.groupBy(summary.columns, (column) => column.group);
+const opened = new Set(); // what the reader unfolded stays so from one photograph to the next
 
-  function ordinal(number) {
-    const endings = { one: "st", two: "nd", few: "rd", other: "th" };
-    return number + endings[new Intl.PluralRules("en", { type: "ordinal" }).select(number)];
-  }
+const inGroup = (group) => groups.get(group) ?? [];
+const section = (title, aside, ...body) =>
+  el("section", {}, el("h3", {}, title, el("span", {}, aside)), body);
 
-  function place(row, { name, unit }) {
-    const percent = row.place(name);
-    if (percent === null || (unit === "px" && !summary.pixels_compare)) return el("span");
-    const words = ordinal(clamp(percent, 1, 99));
-    return el("span", { class: "place", title: `${words} percentile of the kept photographs` },
-      el("span", { class: "track" }, el("i", { style: `left: ${percent}%` })), words);
-  }
+const folding = (key, attributes, head, ...body) => el("details", {
+  ...attributes, open: opened.has(key),
+  ontoggle: ({ target }) => (target.open ? opened.add(key) : opened.delete(key)),
+}, el("summary", {}, head), body);
 
-  /** A value with its unit and its place in the cohort, which unfolds to its definition. */
-  function measure(row, column) {
-    const value = row.value(column.name);
-    const words = column.kind === "text" ? value || "–" : quantity(value, column);
-    const plain = column.kind === "text" || ["Photograph", "Manifest"].includes(column.group);
-    const head = [el("span", {}, column.title),
-      plain ? el("bdi", { class: "text" }, words) : [el("b", {}, words), place(row, column)]];
-    return folding(column.name, { class: "measure", "data-column": column.name }, head,
-      el("p", {}, column.definition, " ", el("code", {}, column.name)));
-  }
+/** [words, names of the columns] for each cause of a blank. */
+const blanksOf = (value) => JSON.parse(value("venule:blanks") || "[]");
 
-  const inGroup = (group) => summary.columns.filter((column) => column.group === group);
-  const measures = (row, chosen) => chosen.map((column) => measure(row, column));
-  const section = (title, aside, ...body) =>
-    el("section", {}, el("h3", {}, title, el("span", {}, aside)), body);
+function place(column, number) {
+  const percent = percentile(column, number);
+  if (percent === null || (column.unit === "px" && !summary.pixels_compare)) return el("span");
+  const words = ordinal(clamp(percent, 1, 99));
+  return el("span", { class: "place", title: `${words} percentile of the cohort` },
+    el("span", { class: "track" }, el("i", { style: `left: ${percent}%` })), words);
+}
 
-  function notices(row) {
-    const flags = summary.attention.map(({ kind }) => row.value(`venule:${kind}:why`));
-    const reason = row.value("status") === "ok" ? [] : row.value("reason").split("; ");
-    if (row.value("status") === "rejected") reason[0] = `Rejected: ${reason[0]}`;
-    return [...reason, ...flags].filter(Boolean).map((words) => el("p", { class: "notice" }, words));
-  }
+/** Half the width of a value's 95 % interval. Its error may be stored in another unit. */
+function margin(value, { name, error }) {
+  const half = error ? (summary.interval_errors * value(error.column) * value(name)) / value(error.of) : NaN;
+  return Number.isFinite(half) &&
+    el("small", { title: "95 % of repeat photographs fall within this" }, ` ± ${Number(half.toPrecision(2))}`);
+}
 
-  function measured(row) {
-    const main = inGroup("Main measures");
-    const groups = FURTHER.map((group) => [group, inGroup(group)]).filter(([, each]) => each.length);
-    const known = [main, ...groups.map(([, each]) => each)].flat()
-      .some((column) => Number.isFinite(row.value(column.name)));
-    const reason = row.value("status") === "ok" && row.value("reason");
-    if (!known) return reason && el("p", { class: "notice" }, reason);
-    const fold = (title, count, body) =>
-      folding(title, { class: "more" }, [title, el("span", {}, count)], body);
-    const causes = reason ? reason.split("; ").map((each) => el("p", { class: "cause" }, each)) : [];
-    // A gap among the main measures is explained at once.
-    const gap = main.some((column) => Number.isNaN(row.value(column.name)));
-    return section("Measures", "percentile in the cohort", measures(row, main),
-      gap && reason && el("div", { class: "more" }, el("h4", {}, "Why cells are blank"), causes),
-      groups.map(([group, each]) => fold(group, each.length, measures(row, each))),
-      !gap && reason && fold("Why cells are blank", causes.length, causes));
-  }
+/** What a corrected value was before, where it shows a difference. */
+function before({ value, automatic }, column) {
+  const was = automatic(column.name);
+  return was !== undefined && figure(was) !== figure(value(column.name)) &&
+    el("span", { class: "before", title: "The automatic value" }, digits(was, column));
+}
 
-  function quality(row, diagram) {
-    if (!row.value("quality_grade")) return null;
-    return section("Quality", "", measures(row, inGroup("Quality")),
-      diagram && el("figure", { class: "diagram" }, persistencePlot(diagram),
-        el("figcaption", {},
-          el("span", { class: "key h0" }, "H0, dark regions"),
-          el("span", { class: "key h1" }, "H1, bright spots"),
-          "Persistence diagram. A point far from the diagonal is a feature of high contrast.")));
-  }
+/** A value with its unit and its place in the cohort, which unfolds to its definition. */
+function measure(eye, column) {
+  const cell = eye.value(column.name);
+  const words = (column.name === "laterality" && eye.value("venule:side")) || quantity(cell, column);
+  const plain = column.kind === "text" || !summary.measure_groups.concat("Quality").includes(column.group);
+  const head = [el("span", {}, column.title), plain ? el("bdi", { class: "text" }, words) : [
+    el("span", { class: "value" }, before(eye, column), el("b", {}, words), margin(eye.value, column)),
+    place(column, cell),
+  ]];
+  const blank = Number.isNaN(cell) && blanksOf(eye.value).find(([, names]) => names.includes(column.name));
+  return folding(column.name, { class: "measure", "data-column": column.name }, head,
+    el("p", {}, blank && el("b", {}, `Blank: ${blank[0]}. `), column.definition, " ", el("code", {}, column.name)));
+}
 
-  function facts(row, group) {
-    const filled = inGroup(group).filter(({ name }) =>
-      !["status", "reason"].includes(name) && !["", NaN].includes(row.value(name)));
-    return filled.length > 0 && section(group, "", measures(row, filled));
-  }
+const measures = (eye, group) => inGroup(group).map((column) => measure(eye, column));
 
-  function show(row, data) {
-    const parts = [
-      notices(row), measured(row), quality(row, data?.diagram),
-      facts(row, "Manifest"), facts(row, "Photograph"),
-    ];
-    $("#details").replaceChildren(...parts.flat().filter(Boolean));
-  }
+function notices({ value }) {
+  const flags = summary.attention.map(({ kind }) => value(`venule:${kind}:why`));
+  const corrected = value("corrected") &&
+    `Corrected: ${value("corrected")}${value("corrected_by") && `, by ${value("corrected_by")}`}`;
+  return [value("venule:notice"), corrected, ...flags].filter(Boolean)
+    .map((words) => el("p", { class: "notice" }, words));
+}
 
-  return { show };
-})();
+function cause([words, names]) {
+  const titles = [...new Set(names.map((name) => columns.get(name)?.title ?? name))];
+  const more = titles.length > MOST_TITLES ? ` and ${titles.length - MOST_TITLES} more` : "";
+  const which = titles.length ? ` (${titles.slice(0, MOST_TITLES).join(", ")}${more})` : "";
+  return el("p", { class: "cause" }, words + which);
+}
+
+function measured(eye) {
+  const has = (column) => Number.isFinite(eye.value(column.name));
+  if (!summary.measure_groups.flatMap(inGroup).some(has)) return null;
+  const fold = (title, body) =>
+    folding(title, { class: "more" }, [title, el("span", {}, body.length)], body);
+  const causes = blanksOf(eye.value).map(cause);
+  const gap = !inGroup(MAIN).every(has); // among the main measures, which is explained at once
+  return section("Measures", "percentile in the cohort", measures(eye, MAIN),
+    gap && causes.length > 0 && el("div", { class: "more" }, el("h4", {}, "Why cells are blank"), causes),
+    summary.measure_groups.filter((group) => group !== MAIN).map((group) => fold(group, measures(eye, group))),
+    !gap && causes.length > 0 && fold("Why cells are blank", causes));
+}
+
+function quality(eye) {
+  if (!eye.value("quality_grade")) return null;
+  const diagram = eye.layers?.diagram;
+  return section("Quality", "", measures(eye, "Quality"),
+    diagram && el("figure", { class: "diagram" }, persistencePlot(diagram),
+      el("figcaption", {},
+        el("span", { class: "key h0" }, "H0, dark regions"),
+        el("span", { class: "key h1" }, "H1, bright spots"),
+        "Persistence diagram. A point far from the diagonal is a feature of high contrast.")));
+}
+
+function facts(eye, group) {
+  const filled = inGroup(group).filter(({ name }) =>
+    !["status", "reason"].includes(name) && !["", NaN].includes(eye.value(name)));
+  return filled.length > 0 && section(group, "", filled.map((column) => measure(eye, column)));
+}
+
+export function showDetails(eye) {
+  const parts = [notices(eye), measured(eye), quality(eye), facts(eye, "Manifest"), facts(eye, "Photograph")];
+  $("#details").replaceChildren(...parts.flat().filter(Boolean));
+}

@@ -1,69 +1,82 @@
-"use strict";
-// What is drawn on a photograph, from the file that assets.py wrote, and the switches for it.
+// What is drawn on a photograph, from the data that assets.py made, and the switches for it.
 
-const layers = (() => {
-  const switches = [...document.querySelectorAll("#layers input")];
-  const group = (layer, ...parts) => svg("g", { "data-layer": layer }, parts);
-  const { pinned } = stage;
+import { summary } from "report/data.js";
+import { $, $$, svg } from "report/dom.js";
+import { node as stage, pinned } from "report/stage.js";
+import { drawTrunks } from "report/trunks.js";
 
-  function vessels({ vessels: paths, steps_per_px: steps, frame: [left, top, across, side] }) {
-    const transform =
-      `translate(${left - 0.5} ${top - 0.5})scale(${across / side})translate(.5 .5)scale(${1 / steps})`;
-    // A path runs through the centres of the outermost pixels; the stroke adds their outer halves.
-    const shape = (kind) => paths[kind] &&
-      svg("path", { class: `vessel ${kind}`, d: paths[kind], transform, "stroke-width": steps });
-    // A crossing belongs to both trees, so it shows with either.
-    return [
-      group("veins", shape("vein"), shape("crossing")),
-      group("arteries", shape("artery"), shape("crossing")),
-      shape("unknown") && group("unknown", shape("unknown")),
-    ];
+export const switches = $$("#layers input");
+const group = (layer, ...parts) => svg("g", { "data-layer": layer }, parts);
+
+/** An outline that assets.py wrote, placed on the photograph. */
+export function outline(d, { steps_per_px: steps, frame: [left, top, across, side] }, classes) {
+  const transform =
+    `translate(${left - 0.5} ${top - 0.5})scale(${across / side})translate(.5 .5)scale(${1 / steps})`;
+  // A path runs through the centres of the outermost pixels; the stroke adds their outer halves.
+  return svg("path", { class: classes, d, transform, "stroke-width": steps });
+}
+
+function vessels(data) {
+  const shape = (kind) => data.vessels[kind] && outline(data.vessels[kind], data, `vessel ${kind}`);
+  // A crossing belongs to both trees, so it shows with either.
+  return [
+    group("veins", shape("vein"), shape("crossing")),
+    group("arteries", shape("artery"), shape("crossing")),
+    shape("unknown") && group("unknown", shape("unknown")),
+  ];
+}
+
+/** Both zones start at one circle. Zone B is tinted, and C goes on beyond it. */
+export function zones([cx, cy, r], [left, , across]) {
+  const { zone_b: [inner, middle], zone_c: [, outer] } = summary.zones;
+  const inward = cx < left + across / 2 ? 1 : -1;
+  const letter = (radii, text) => pinned([cx + inward * radii * r, cy], svg("text", { y: 4 }, text));
+  const ring = (radii, kind, more) => svg("circle", { class: kind, cx, cy, r: radii * r, ...more });
+  return [
+    ring((inner + middle) / 2, "band", { "stroke-width": (middle - inner) * r }),
+    ring(inner, "zone"), ring(middle, "zone"), ring(outer, "zone outer"),
+    letter((inner + middle) / 2, "B"), letter((middle + outer) / 2, "C"),
+  ];
+}
+
+export const discMark = ([cx, cy, r], points) => (points
+  ? svg("polygon", { class: "mark", points: points.join(" ") }) : svg("circle", { class: "mark", cx, cy, r }));
+
+export const foveaMark = (xy) =>
+  pinned(xy, svg("path", { class: "mark", d: "M5 0h9M-5 0h-9M0 5v9M0-5v-9" }));
+
+const forks = (points) => group("bifurcations", points.map(({ x, y }) =>
+  pinned([x, y], svg("circle", { class: "fork", r: 4.5 }))));
+
+/** Switch the stage's layers as the boxes say, and offer only those that it has. */
+function applySwitches() {
+  for (const box of switches) {
+    const layer = stage.querySelector(`[data-layer=${box.name}]`);
+    layer?.classList.toggle("off", !box.checked);
+    if (box.dataset.view) stage.classList.toggle(box.name, box.checked);
+    box.parentElement.hidden = box.dataset.view ? !stage.querySelector(box.dataset.view) : !layer;
   }
+  $("#layers").hidden = !$("#picture").firstChild;
+}
 
-  function disc({ disc: [cx, cy, r], outline, frame: [left, , across] }) {
-    const inward = cx < left + across / 2 ? 1 : -1;
-    const letter = (radii, text) => pinned([cx + inward * radii * r, cy], svg("text", { y: 4 }, text));
-    const ring = (radii, kind) => svg("circle", { class: kind, cx, cy, r: radii * r });
-    return [
-      group("zones", svg("circle", { class: "band", cx, cy, r: 2.5 * r, "stroke-width": r }),
-        ring(2, "zone"), ring(3, "zone"), ring(5, "zone outer"), letter(2.5, "B"), letter(4, "C")),
-      group("disc", outline ? svg("polygon", { class: "mark", points: outline.join(" ") }) : ring(1, "mark")),
-    ];
-  }
+export function drawPicture(src, data) {
+  const [left, top, side] = data?.frame ?? [];
+  $("#picture").replaceChildren(...(data
+    ? [svg("image", { href: src, x: left - 0.5, y: top - 0.5, width: side, height: side })] : []));
+}
 
-  const fovea = (xy) => group("fovea",
-    pinned(xy, svg("path", { class: "mark", d: "M5 0h9M-5 0h-9M0 5v9M0-5v-9" })));
+export function drawLayers(data, micronsPerPx) {
+  const parts = data ? [
+    data.vessels && vessels(data),
+    data.disc && [
+      group("zones", zones(data.disc, data.frame)), group("disc", discMark(data.disc, data.outline)),
+    ],
+    data.fovea && group("fovea", foveaMark(data.fovea)),
+    data.bifurcations?.length && forks(data.bifurcations),
+    data.disc && data.trunks?.length && group("trunks", drawTrunks(data, micronsPerPx)),
+  ] : [];
+  $("#drawn").replaceChildren(...parts.flat().filter(Boolean));
+  applySwitches();
+}
 
-  const forks = (points) => group("bifurcations", points.map(({ x, y }) =>
-    pinned([x, y], svg("circle", { class: "fork", r: 4.5 }))));
-
-  function draw(src, data, micronsPerPx) {
-    const [left, top, side] = data.frame;
-    const parts = [
-      svg("image", { href: src, x: left - 0.5, y: top - 0.5, width: side, height: side }),
-      data.vessels && vessels(data),
-      data.disc && disc(data),
-      data.fovea && fovea(data.fovea),
-      data.bifurcations?.length && forks(data.bifurcations),
-      data.disc && data.trunks?.length && group("trunks", trunks.draw(data, micronsPerPx)),
-    ];
-    return parts.flat().filter(Boolean);
-  }
-
-  /** Switch the stage's layers as the boxes say, and offer only those that it has. */
-  function apply() {
-    const node = $("#stage");
-    for (const box of switches) {
-      const layer = node.querySelector(`[data-layer=${box.name}]`);
-      layer?.classList.toggle("off", !box.checked);
-      if (box.dataset.view) node.classList.toggle(box.name, box.checked);
-      box.parentElement.hidden = box.dataset.view
-        ? !node.querySelector(box.dataset.view) : !layer;
-    }
-    $("#layers").hidden = !node.firstChild;
-  }
-
-  $("#layers").onchange = apply;
-
-  return { draw, apply, switchFor: (key) => switches.find((box) => box.dataset.key === key) };
-})();
+$("#layers").onchange = applySwitches;

@@ -1,53 +1,35 @@
-"use strict";
 // Which rows an address asks for, and in what order.
 //
 //   is:COLUMN, has:COLUMN      text that equals, or contains
-//   cause:reason               a reason whose first clause equals
 //   from:, to:, below:COLUMN   numbers at least, at most, or less than
 //   blank:COLUMN               an empty cell
 //   verdict, look, sort, order
 
-const collator = new Intl.Collator("en", { numeric: true });
+import { columns, loadColumn, rowOf, summary } from "report/data.js";
+import * as verdicts from "report/verdicts.js";
+
+export const collator = new Intl.Collator("en", { numeric: true });
 const folded = (text) => text.normalize().toLowerCase();
 
-/** A column as numbers. Manifest columns are text, to keep 007 intact, yet may hold numbers. */
-function numbersOf(column) {
-  if (!("values" in column)) {
-    const read = (text) => (/^(|na|n\/a|-)$/i.test(text) ? NaN : Number(text.replace(",", ".")));
-    const numeric = column.levels.every((text) => /^(|na|n\/a|-|[-+]?\d*[.,]?\d+)$/i.test(text));
-    const numbers = numeric && column.levels.length > 1 && column.levels.map(read);
-    column.values = numbers ? Float64Array.from(column.codes, (code) => numbers[code]) : null;
-  }
-  return column.values;
-}
-
-function sortKeys(column) {
-  if (numbersOf(column)) return column.values;
-  const { levels, codes } = column;
-  const grades = ["reject", "usable", "good"];
-  const compare = column === core.grade
-    ? (a, b) => grades.indexOf(a) - grades.indexOf(b) : collator.compare;
+function sortKeys({ values, levels, codes }) {
+  if (values) return values;
   const ranks = new Float64Array(levels.length);
-  [...levels.keys()].sort((a, b) => compare(levels[a], levels[b]))
+  [...levels.keys()].sort((a, b) => collator.compare(levels[a], levels[b]))
     .forEach((code, rank) => (ranks[code] = code ? rank : NaN));
   return Float64Array.from(codes, (code) => ranks[code]);
 }
 
-function rowTest(operator, column, wanted) {
-  if (operator === "blank") {
-    return column.codes ? (row) => !column.codes[row] : (row) => Number.isNaN(column.values[row]);
-  }
+function rowTest(operator, { values, levels, codes }, wanted) {
+  if (operator === "blank") return codes ? (row) => !codes[row] : (row) => Number.isNaN(values[row]);
   const textTest = {
     is: (text) => text === wanted,
     has: (text) => folded(text).includes(folded(wanted)),
-    cause: (text) => text.split(/; | \(/)[0] === wanted,
   }[operator];
-  if (column.levels && textTest) {
-    const fits = column.levels.map(textTest);
-    return (row) => fits[column.codes[row]];
+  if (levels && textTest) {
+    const fits = levels.map(textTest);
+    return (row) => fits[codes[row]];
   }
-  const values = numbersOf(column);
-  const limit = column.codes ? Number(wanted) : Math.fround(wanted);
+  const limit = codes ? Number(wanted) : Math.fround(wanted); // measures are held in 32 bits
   return (values && {
     from: (row) => values[row] >= limit,
     to: (row) => values[row] <= limit,
@@ -59,17 +41,32 @@ const VERDICT_TESTS = new Map([
   ["excluded", (row) => verdicts.of(row).excluded],
   ["included", (row) => !verdicts.of(row).excluded],
   ["noted", (row) => verdicts.of(row).note !== ""],
+  ["unseen", (row) => !verdicts.seen(row)],
 ]);
 
-/** The column filters of an address, as [parameter, operator, column's name, value]. */
-const filtersOf = (params) => [...params].flatMap(([parameter, value]) => {
-  const match = /^(is|has|cause|from|to|below|blank):(.+)$/s.exec(parameter);
-  return match && columns.has(match[2]) ? [[parameter, match[1], match[2], value]] : [];
+const allFilters = (params) => [...params].flatMap(([parameter, value]) => {
+  const match = /^(\w+):(.+)$/s.exec(parameter);
+  return match ? [{ parameter, operator: match[1], name: match[2], value }] : [];
 });
+const usable = ({ operator, name }) => columns.has(name) && /^(is|has|from|to|below|blank)$/.test(operator);
 
-async function selectRows(params) {
+/** The column filters of an address. */
+export const filtersOf = (params) => allFilters(params).filter(usable);
+
+/** What an address names that this report does not have, in words. */
+export function missingFrom(params) {
+  const [sort, look, photo] = ["sort", "look", "photo"].map((name) => params.get(name));
+  return [
+    ...allFilters(params).filter((each) => !usable(each)).map(({ name }) => `a filter on “${name}”`),
+    sort && !columns.has(sort) && `an order by “${sort}”`,
+    look && !columns.has(`venule:${look}`) && `the list “${look}”`,
+    photo && rowOf(photo) < 0 && `the photograph “${photo}”`,
+  ].filter(Boolean);
+}
+
+export async function selectRows(params) {
   const tests = await Promise.all(filtersOf(params).map(
-    async ([, operator, name, value]) => rowTest(operator, await loadColumn(name), value)));
+    async ({ operator, name, value }) => rowTest(operator, await loadColumn(name), value)));
   const verdict = VERDICT_TESTS.get(params.get("verdict"));
   if (verdict) tests.push(verdict);
 

@@ -1,77 +1,42 @@
-"use strict";
-// A reviewer's verdicts: those already in the results, overlaid by those made in this browser.
+// The verdicts on show: those that the report was built with, overlaid by later ones.
+// Where a change goes is up to whoever listens: the browser's storage, or the review's server.
 
-const verdicts = (() => {
-  // All pages opened from disk may share one storage, so each key names its result folder.
-  // A key for each photograph keeps two open tabs from overwriting each other.
-  const prefix = `venule:1:${summary.review_id}:`;
-  // The rule of venule.io.tables, whose reader takes the apostrophe off again.
-  const FORMULA = /^(?![-+]\d*[.,]?\d+(?:[eE][-+]?\d+)?$)'*(?:[\t\r]|\s*[-=+@])/;
-  const local = new Map(); // by row
-  const listeners = [];
+import { core, summary } from "report/data.js";
 
-  const stored = (row) => ({ excluded: core.excluded.at(row) === "true", note: core.note.at(row) });
-  const of = (row) => local.get(row) ?? stored(row);
-  const same = (a, b) => a.excluded === b.excluded && a.note === b.note;
-  const announce = () => listeners.forEach((listener) => listener());
+const later = new Map(); // by row: any of {excluded, note}
+const [showers, keepers] = [[], []];
 
-  function withStorage(action) {
-    try {
-      action(localStorage);
-    } catch {
-      warn("This browser is not saving verdicts. Download them before you close this page.");
-    }
-  }
+export const built = (row) => ({ excluded: core.excluded.at(row) === "true", note: core.note.at(row) });
+export const of = (row) => ({ ...built(row), ...later.get(row) });
 
-  function restore({ tidy }) {
-    withStorage((storage) => {
-      const keys = new Set(Object.keys(storage).filter((key) => key.startsWith(prefix)));
-      local.clear();
-      for (let row = 0; keys.size && row < summary.size; row++) {
-        const key = prefix + core.image.at(row);
-        if (!keys.delete(key)) continue;
-        const verdict = JSON.parse(storage.getItem(key));
-        // Once the results hold a verdict they speak for it, and a later CSV may change it.
-        if (tidy && same(verdict, stored(row))) storage.removeItem(key);
-        else local.set(row, verdict);
-      }
-    });
-    announce();
-  }
+/** When each change that the built results hold was made. A change is known by its time. */
+export const builtTimes = (row) => core.verdictTimes.at(row).split(" ").filter(Boolean);
 
-  function change(row, changes) {
-    const verdict = { ...of(row), ...changes };
-    local.set(row, verdict);
-    withStorage((storage) => storage.setItem(prefix + core.image.at(row), JSON.stringify(verdict)));
-    announce();
-  }
+/** Whether anyone has given a verdict, if only that the photograph is fine. */
+export const seen = (row) => later.has(row) || core.verdictTimes.codes[row] > 0;
 
-  /** The rows that have a verdict, or had one that was taken back. */
-  function judged() {
-    const yes = core.excluded.levels.indexOf("true");
-    const rows = [];
-    for (let row = 0; row < summary.size; row++) {
-      if (core.excluded.codes[row] === yes || core.note.codes[row] || local.has(row)) rows.push(row);
-    }
-    return rows;
-  }
+/** Show these [row, verdict] pairs, beside the earlier ones or in their place. */
+export function overlay(pairs, { replace = false } = {}) {
+  if (replace) later.clear();
+  for (const [row, verdict] of pairs) later.set(row, { ...later.get(row), ...verdict });
+  showers.forEach((show) => show());
+}
 
-  function download() {
-    const cell = (text) => `"${FORMULA.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
-    const lines = judged().map((row) =>
-      `${cell(core.image.at(row))},${of(row).excluded},${cell(of(row).note)}\r\n`);
-    const file = new Blob(["\ufeffimage,excluded,note\r\n", ...lines], { type: "text/csv" });
-    el("a", { href: URL.createObjectURL(file), download: "verdicts.csv" }).click();
-  }
+/** The reviewer's own change: any of {excluded, note}. */
+export function change(row, changes) {
+  overlay([[row, changes]]);
+  keepers.forEach((keep) => keep(row, changes));
+}
 
-  // Another tab changed a verdict. This one may show an older build, so it tidies nothing away.
-  addEventListener("storage", (event) =>
-    event.key?.startsWith(prefix) && ready.then(() => restore({ tidy: false })));
+export const toggle = (row) => change(row, { excluded: !of(row).excluded });
 
-  return {
-    of, change, restore, judged, download,
-    toggle: (row) => change(row, { excluded: !of(row).excluded }),
-    pending: () => [...local].filter(([row, verdict]) => !same(verdict, stored(row))).length,
-    onChange: (listener) => listeners.push(listener),
-  };
-})();
+export function countExcluded() {
+  const yes = core.excluded.levels.indexOf("true");
+  let count = 0;
+  for (let row = 0; row < summary.size; row++) count += core.excluded.codes[row] === yes;
+  for (const row of later.keys()) count += of(row).excluded - built(row).excluded;
+  return count;
+}
+
+export const onShow = (listener) => showers.push(listener);
+export const onChange = (listener) => keepers.push(listener);
