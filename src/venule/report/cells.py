@@ -6,6 +6,7 @@ from typing import Any
 from venule.columns import Column
 
 DIGEST_LETTERS = 12  # of a photograph's SHA-256: enough to tell it from a retake
+NOT_MEASURED = "Not measured"
 
 PAGE_COLUMNS = (
     Column("venule:standing", str, "", "The status in words.", "Status"),
@@ -43,8 +44,8 @@ def page_cells(row: dict[str, Any], *, measuring: bool) -> dict[str, Any]:
     causes = sorted(words for _, words in row.get("causes") or ())
     standing, notice = status.capitalize(), reason
     if status == "ok":
-        unmeasured = measuring and not row.get("corrected") and _lacks_measures(row)
-        standing = "Not measured" if unmeasured else "Measured" if measuring else "Kept"
+        unmeasured = measuring and _lacks_measures(row)
+        standing = NOT_MEASURED if unmeasured else "Measured" if measuring else "Kept"
         if grade := row.get("quality_grade"):
             standing += f" · {'poor quality' if grade == 'reject' else grade}"
         notice = ("; ".join(words for words, _ in blanks) or reason) if unmeasured else ""

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from venule.biomarkers import MAIN
+from venule.report.cells import NOT_MEASURED
 from venule.report.table import cohort, number, text
 
 STATUSES = ("ok", "rejected", "failed")
@@ -26,7 +27,7 @@ def pixels_compare(table: pd.DataFrame) -> bool:
 
 def unmeasured(table: pd.DataFrame) -> pd.Series:
     """The rows with status ok but no measure, which folders of the first release can have."""
-    return (table["status"] == "ok") & (table["venule:notice"] != "")
+    return table["venule:standing"].str.startswith(NOT_MEASURED)
 
 
 def main_measures(table: pd.DataFrame) -> list[str]:
