@@ -216,10 +216,12 @@ def test_a_trunk_is_measured_within_the_zone():
     assert trunk.width_px == pytest.approx(8, rel=0.02)
 
 
-def test_one_wrong_join_does_not_outweigh_a_tree():
+def test_one_tortuous_vessel_counts_by_its_length():
     lines = [(line(20 + y * 1j, 200 + y * 1j), 4, RED) for y in range(20, 340, 20)]
-    rgb = draw((360, 450), *lines, (arc(60, 280) + 320 + 100j, 4, RED))
-    assert measure(rgb, (-400, 160, 40))["artery_tortuosity"] < 1.01
+    rgb = draw((360, 450), *lines, (arc(90, 180) + 320 + 60j, 4, RED))
+    expected = np.average([1, np.pi / 2], weights=[16 * 180, 90 * np.pi])
+    found = measure(rgb, (10, 180, 8))["artery_tortuosity"]
+    assert found == pytest.approx(expected, abs=0.003)
 
 
 def test_local_tortuosity_of_an_arc_is_that_of_one_disc_diameter_of_it():

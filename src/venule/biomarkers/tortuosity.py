@@ -11,7 +11,6 @@ from venule.tracing.centrelines import distances_along, resampled, smoothed
 
 SHORTEST = 0.5  # disc radii: a shorter vessel says nothing of its shape
 LOCAL = 2  # disc radii
-UNCAPPED = 10  # segments; of any more than these, a third are capped
 
 # Chosen on drawn curves by `benchmarks/biomarkers_drawn.py`.
 SMOOTHING = 0.12  # disc radii; curvature needs more than position does
@@ -20,8 +19,8 @@ HYSTERESIS = 0.3  # curvature, per disc diameter, that a bend must reach to coun
 
 METHOD = (
     "Tortuosity is arc over chord of the stretches between junctions that span half a disc radius "
-    "or more, weighted by length and winsorised: of n > 10 stretches, the highest (n − 10) / 3 "
-    "count as the next highest. Local tortuosity is the same over every disc diameter of vessel."
+    "or more, weighted by length. Local tortuosity is the same over every disc diameter of "
+    "vessel."
 )
 BENDING_METHOD = (
     "Mean squared curvature and the tortuosity density of Grisan et al. (2008) were taken on "
@@ -40,8 +39,8 @@ def tortuosity(kind: str, region: Region = WHOLE_FIELD) -> Biomarker:
     definition = f"Arc over chord of the {PLURALS[kind]} in {region.described}"
     if region is WHOLE_FIELD:
         definition = (
-            f"Arc over chord of the {PLURALS[kind]} between junctions, weighted by length, the "
-            "highest values of a large tree capped; 1 is straight"
+            f"Arc over chord of the {PLURALS[kind]} between junctions, weighted by length; "
+            "1 is straight"
         )
     return Biomarker(
         region.column(kind, "tortuosity"),
@@ -161,10 +160,8 @@ def _arc_over_chord(
             found.append((arc_px / chord_px, along_px[-1]))
     if not found:
         return None
-    ratios, lengths_px = np.array(sorted(found)).T
-    # Winsorised: in a whole tree, one wrong join would outweigh all the other vessels.
-    capped = max(0, len(found) - UNCAPPED) // 3
-    return max(float(np.average(ratios.clip(max=ratios[-1 - capped]), weights=lengths_px)), 1.0)
+    ratios, lengths_px = np.array(found).T
+    return max(float(np.average(ratios, weights=lengths_px)), 1.0)
 
 
 def _runs(line: np.ndarray, inside: np.ndarray) -> list[np.ndarray]:

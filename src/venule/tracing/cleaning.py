@@ -3,11 +3,9 @@
 from cmath import phase
 from math import radians
 
-import numpy as np
-
 from venule.tracing.bridges import bridge_gaps
-from venule.tracing.centrelines import distances_along
 from venule.tracing.context import TracingContext
+from venule.tracing.corners import find_corners
 from venule.tracing.graph import Edge, Graph
 from venule.tracing.skeleton import SPECK
 
@@ -17,8 +15,6 @@ SPUR_HALF_WIDTHS = 0.6  # and by more than this many of that vessel's half width
 THROUGH_DEG = 25  # two vessels of one kind that cross bend less than this
 LONGEST_WAIST = 6  # widths: two vessels that cross at 20° overlap for this long
 HEADING_SPAN = 0.4  # the stretch that gives an edge's direction at a junction
-APEX = 0.6  # beyond this from a hairpin's apex, both its legs run radially
-RADIAL_SHARE = 0.45  # which is, they gain this share of their length in distance from the disc
 
 
 def clean_graph(graph: Graph, context: TracingContext) -> tuple[Graph, list[complex]]:
@@ -27,14 +23,15 @@ def clean_graph(graph: Graph, context: TracingContext) -> tuple[Graph, list[comp
     Returns:
         The graph of vessels, and the points at which their outline tells neither centre nor width.
     """
+    forks = [graph.points[node] for node in graph.junctions]
     # Twice, since a spur may itself be forked.
     graph = prune_spurs(prune_spurs(graph.joined(), context), context)
     junctions = [graph.points[node] for node in graph.junctions]
     graph = uncross(merge_junctions(graph, context), context)
     graph, bridge_ends = bridge_gaps(graph, context)
     graph = drop_specks(prune_spurs(graph, context), context)
-    apexes = [apex for edge in graph.edges for apex in hairpins(edge, context)]
-    return graph.cut(apexes), junctions + bridge_ends + apexes
+    corners = find_corners(graph, forks + bridge_ends, context)
+    return graph.cut(corners), junctions + bridge_ends + corners
 
 
 def prune_spurs(graph: Graph, context: TracingContext) -> Graph:
@@ -135,22 +132,3 @@ def drop_specks(graph: Graph, context: TracingContext) -> Graph:
         return alone and edge.length_px < SPECK * context.radius_px
 
     return Graph([edge for edge in graph.edges if not is_speck(edge)])
-
-
-def hairpins(edge: Edge, context: TracingContext) -> list[complex]:
-    """Where an edge doubles back for good: two vessels that meet, such as a fork without a stem."""
-    near_px, path = APEX * context.radius_px, edge.path
-    if context.disc is None or len(path) < 1.4 * near_px:
-        return []
-    points = np.array(path)
-    away_px, along_px = abs(points - context.disc), distances_along(points)
-    found = []
-    for apex in (away_px.argmin(), away_px.argmax()):
-        run_px = abs(along_px - along_px[apex])
-        # Legs that spread widely must be long, or a wave's first crest would pass for an apex.
-        acute = ((path[0] - path[apex]) * (path[-1] - path[apex]).conjugate()).real > 0
-        if min(run_px[0], run_px[-1]) > (near_px if acute else max(near_px, along_px[-1] / 4)):
-            legs = run_px > near_px
-            if (abs(away_px[legs] - away_px[apex]) > RADIAL_SHARE * run_px[legs]).all():
-                found.append(path[apex])
-    return found

@@ -1,6 +1,7 @@
 """What the rules of tracing know of the place where a graph lies."""
 
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 
@@ -24,8 +25,12 @@ class TracingContext:
     def from_disc_px(self, point: complex) -> float:
         return abs(point - (self.disc or 0))
 
+    def beyond_rim_px(self, point: complex) -> float:
+        """How far a point lies outside the disc; infinitely far if there is none."""
+        return inf if self.disc is None else abs(point - self.disc) - self.radius_px
+
     def on_rim(self, point: complex) -> bool:
-        return self.disc is not None and abs(point - self.disc) < self.radius_px + RIM_PX
+        return self.beyond_rim_px(point) < RIM_PX
 
     def pieces(self, graph: Graph) -> dict[Edge, int]:
         """The graph's connected pieces. All that reach the disc are one, number 0."""

@@ -1,0 +1,53 @@
+"""Wrong joins: places where an edge turns out of one vessel and into another.
+
+A fork whose stem was not found, lies on the disc or was given to the other tree leaves its two
+daughters as one edge, and that would pass for a very tortuous vessel.
+"""
+
+import numpy as np
+
+from venule.tracing.canvas import FULL
+from venule.tracing.context import TracingContext
+from venule.tracing.graph import Graph
+
+# Chosen by how well tortuosity repeats in training photographs; from 60° to 80° it is the same.
+CORNER_DEG = 80
+CHORD = 0.3  # disc radii to either side, between which the turn is measured
+SHORTEST_CHORD_PX = 3
+NEAR = 0.05  # disc radii beyond one width of the vessel
+
+
+def find_corners(graph: Graph, knots: list[complex], context: TracingContext) -> list[complex]:
+    """The sharp turns at which something else meets a vessel. A turn in the open is its own.
+
+    Args:
+        knots: Where the skeleton had a junction, or a bridge ends.
+    """
+    places = np.array(knots)
+    found = []
+    for point in _sharp_turns(graph, max(round(CHORD * context.radius_px), SHORTEST_CHORD_PX)):
+        near_px = int(2 * context.half_width_px(point) + NEAR * context.radius_px)
+        at_knot = (abs(places - point) < near_px).any()
+        at_disc = context.beyond_rim_px(point) < near_px
+        if at_knot or at_disc or _other_kind_is_near(point, near_px, context):
+            found.append(point)
+    return found
+
+
+def _sharp_turns(graph: Graph, chord_px: int) -> list[complex]:
+    """The sharpest point of each turn of over `CORNER_DEG`."""
+    paths = [edge.path for edge in graph.edges]
+    points = np.concatenate([[], *paths])
+    edge_of = np.repeat(np.arange(len(paths)), [len(path) for path in paths])
+    before, at, after = points[: -2 * chord_px], points[chord_px:-chord_px], points[2 * chord_px :]
+    turns_deg = abs(np.angle((after - at) * (at - before).conj(), deg=True))
+    in_one_edge = edge_of[: -2 * chord_px] == edge_of[2 * chord_px :]
+    sharp = np.flatnonzero((turns_deg > CORNER_DEG) & in_one_edge)
+    turns = np.split(sharp, np.flatnonzero(np.diff(sharp) > chord_px) + 1)
+    return [complex(at[turn[turns_deg[turn].argmax()]]) for turn in turns if len(turn)]
+
+
+def _other_kind_is_near(point: complex, near_px: int, context: TracingContext) -> bool:
+    x, y = int(point.real), int(point.imag)
+    box = np.s_[max(y - near_px, 0) : y + near_px + 1, max(x - near_px, 0) : x + near_px + 1]
+    return bool(((context.vessel[box] > FULL / 2) & (context.half_widths_px[box] == 0)).any())
