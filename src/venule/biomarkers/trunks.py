@@ -7,17 +7,29 @@ import numpy as np
 from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.regions import Zone
 from venule.tracing.junctions import typical_width
+from venule.tracing.trees import Segment, Tree
 
-SHORTEST_TRUNK = 0.75  # disc radii; a trunk that forks sooner is measured from before the zone
-LEAST_SPAN = 0.6  # disc radii outwards, in zone B: a shorter piece does not cross it
-# A vessel that runs on this far came from the disc, even if it is first seen late in zone B.
-FAR, LATE_ENTRY = 4, 2.9
+# All in disc radii, and chosen on training photographs.
+SHORTEST_TRUNK = 0.75  # a trunk that forks sooner is measured from before the zone
+LEAST_SPAN = 0.6  # outwards, in zone B: a shorter piece does not cross it
+LATEST_ENTRY = 2.4  # a vessel that is first seen farther out does not count,
+FAR, LATEST_ENTRY_IF_FAR = 4, 2.9  # unless it runs on so far that it must have come from the disc
+AT_EDGE = 0.2  # a vessel that ends this near the field's edge runs on unseen
+FEWEST_CLEAR_POINTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Trunk:
+    """A vessel that crosses a zone.
+
+    Attributes:
+        kind: "artery" or "vein".
+        points: Where it was measured, as complex points in the photograph's pixels.
+        width_px: Its typical width there.
+    """
+
     kind: str
-    points: np.ndarray  # where it was measured
+    points: np.ndarray
     width_px: float
 
     def across(self, offsets_px: np.ndarray) -> np.ndarray:
@@ -29,40 +41,62 @@ class Trunk:
 
 @once_per_eye
 def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
-    """The vessels that cross a zone, each once and before it forks there; the widest first."""
+    """The vessels of a kind that cross a zone, each once and before it forks there.
+
+    Returns:
+        All of them, the widest first.
+    """
     eye.need_disc()
-    tree, inner, outer = eye.tree(kind), zone.inner, zone.outer
+    tree = eye.tree(kind)
     radii = [eye.radii(segment.points) for segment in tree.segments]
-    reach = [float(each.max()) for each in radii]  # of a segment with all that hangs on it
-    for index in reversed(range(len(radii))):
-        segment = tree.segments[index]
-        if not tree.children[index] and reach[index] > inner and _leaves_view(eye, segment.points):
-            reach[index] = np.inf
-        if segment.parent is not None:
-            reach[segment.parent] = max(reach[segment.parent], reach[index])
+    reaches = _reaches(eye, tree, radii, zone)
     trunks = []
-    counted = [False] * len(radii)  # it, or a vessel that it comes from
+    counted: set[int] = set()  # the trunks, and all that comes from them
     for index, segment in enumerate(tree.segments):
-        counted[index] = segment.parent is not None and counted[segment.parent]
-        entry = max(inner, radii[index].min())
-        latest = LATE_ENTRY if reach[index] > FAR else inner + 1 - LEAST_SPAN
-        if counted[index] or radii[index].max() < inner or entry > latest:
-            continue
-        if reach[index] - entry < LEAST_SPAN * (outer - inner) ** 0.5:
-            continue
-        beyond = np.flatnonzero(radii[index] > outer)
-        beyond = beyond[beyond > np.argmax(radii[index] <= outer)]
-        clear = np.flatnonzero(segment.clear[: beyond[0] if len(beyond) else None])
-        if len(clear) < 3:
-            continue  # its daughters stand in for it
-        last_px = segment.along_px[clear[-1]] - SHORTEST_TRUNK * eye.radius_px
-        used = clear[(radii[index][clear] >= inner) | (segment.along_px[clear] >= last_px)]
-        counted[index] = True
-        trunks.append(
-            Trunk(tree.kind, segment.points[used], typical_width(segment.widths_px[used]))
-        )
+        if segment.parent in counted:
+            counted.add(index)
+        elif _crosses(zone, radii[index], reaches[index]):
+            used = _measured_points(segment, radii[index], zone, eye.radius_px)
+            if len(used):  # or else its daughters stand in for it
+                counted.add(index)
+                width_px = typical_width(segment.widths_px[used])
+                trunks.append(Trunk(kind, segment.points[used], width_px))
     return sorted(trunks, key=lambda trunk: -trunk.width_px)
 
 
-def _leaves_view(eye: Eye, points: np.ndarray) -> bool:
-    return not eye.in_view(points[-1] + 0.2 * eye.radius_px * np.array([1, 1j, -1, -1j])).all()
+def _reaches(eye: Eye, tree: Tree, radii: list[np.ndarray], zone: Zone) -> list[float]:
+    """How far each segment gets from the disc, with all that hangs on it.
+
+    That is unknown, and so infinite, where it leaves the field or runs into another vessel.
+    """
+    reaches = [float(each.max()) for each in radii]
+    ends = np.array([segment.points[-1] for segment in tree.segments])
+    around = AT_EDGE * eye.radius_px * np.array([1, 1j, -1, -1j])
+    in_view = eye.in_view(ends[:, None] + around)
+    for index, segment in reversed(list(enumerate(tree.segments))):
+        runs_on = segment.closes_loop or not (tree.children[index] or in_view[index].all())
+        if runs_on and reaches[index] > zone.inner:
+            reaches[index] = np.inf
+        if segment.parent is not None:
+            reaches[segment.parent] = max(reaches[segment.parent], reaches[index])
+    return reaches
+
+
+def _crosses(zone: Zone, radii: np.ndarray, reach: float) -> bool:
+    entry = max(zone.inner, radii.min())
+    in_time = entry <= (LATEST_ENTRY_IF_FAR if reach > FAR else LATEST_ENTRY)
+    least_span = LEAST_SPAN * (zone.outer - zone.inner) ** 0.5  # 1 in zone C
+    return in_time and radii.max() >= zone.inner and reach - entry >= least_span
+
+
+def _measured_points(
+    segment: Segment, radii: np.ndarray, zone: Zone, radius_px: float
+) -> np.ndarray:
+    """The indices of the clear points from the zone's start, or sooner, to the zone's end."""
+    beyond = np.flatnonzero(radii > zone.outer)
+    beyond = beyond[beyond > np.argmax(radii <= zone.outer)]
+    clear = np.flatnonzero(segment.clear[: beyond[0] if len(beyond) else None])
+    if len(clear) < FEWEST_CLEAR_POINTS:
+        return clear[:0]
+    latest_start_px = segment.along_px[clear[-1]] - SHORTEST_TRUNK * radius_px
+    return clear[(radii[clear] >= zone.inner) | (segment.along_px[clear] >= latest_start_px)]

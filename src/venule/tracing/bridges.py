@@ -59,7 +59,8 @@ def _free_tips(graph: Graph, context: TracingContext) -> Tips:
         edges.append(edge)
         # Thinning bends a blunt end towards a corner, so a bridge sets out from a little way in.
         points.append(inwards.path[min(int(half_px), len(inwards.path) // 3)])
-        headings.append(-inwards.heading(half_px, 2 * half_px + HEADING_SPAN * context.radius_px))
+        span_px = 2 * half_px + HEADING_SPAN * context.radius_px
+        headings.append(-edge.heading(node, half_px, span_px))
         half_widths_px.append(half_px)
     return Tips(edges, np.array(points), np.array(headings), np.array(half_widths_px))
 

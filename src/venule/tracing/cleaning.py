@@ -91,7 +91,7 @@ def _is_waist(edge: Edge, graph: Graph, context: TracingContext) -> bool:
     for node, outwards in ((edge.start, axis), (edge.end, -axis)):
         for arm in graph.edges_at[node]:
             if arm is not edge:
-                headings.append(_heading(arm.leaving(node), context))
+                headings.append(_heading(arm, node, context))
                 if abs(phase(headings[-1] / outwards)) >= radians(45):
                     return False
     return _is_cross(headings)
@@ -104,7 +104,7 @@ def uncross(graph: Graph, context: TracingContext) -> Graph:
     for node, edges in graph.edges_at.items():
         if len(edges) != 4 or len(set(edges)) != 4:
             continue
-        headings = {edge: _heading(moved[edge].leaving(node), context) for edge in edges}
+        headings = {edge: _heading(edge, node, context) for edge in edges}
         if _is_cross(list(headings.values())):
             own_node = next(new_nodes)  # for one of the lines
             for edge in sorted(edges, key=lambda edge: phase(headings[edge]))[::2]:
@@ -113,10 +113,10 @@ def uncross(graph: Graph, context: TracingContext) -> Graph:
     return Graph(list(moved.values())).joined()
 
 
-def _heading(edge: Edge, context: TracingContext) -> complex:
-    """The direction of an edge once it is clear of the junction at which it starts."""
-    width_px = 2 * context.half_width_px(edge.path[0])
-    return edge.heading(width_px, width_px + HEADING_SPAN * context.radius_px)
+def _heading(edge: Edge, junction: int, context: TracingContext) -> complex:
+    """The direction of an edge once it is clear of a junction."""
+    width_px = 2 * context.half_width_px(edge.path[0 if junction == edge.start else -1])
+    return edge.heading(junction, width_px, width_px + HEADING_SPAN * context.radius_px)
 
 
 def _is_cross(headings: list[complex]) -> bool:

@@ -22,9 +22,6 @@ class TracingContext:
     def half_width_px(self, point: complex) -> float:
         return self.half_widths_px.item(round(point.imag), round(point.real))
 
-    def from_disc_px(self, point: complex) -> float:
-        return abs(point - (self.disc or 0))
-
     def beyond_rim_px(self, point: complex) -> float:
         """How far a point lies outside the disc; infinitely far if there is none."""
         return inf if self.disc is None else abs(point - self.disc) - self.radius_px

@@ -32,10 +32,12 @@ class Edge:
         """The same edge, starting from this one of its nodes."""
         return self if self.start == node else self.reversed()
 
-    def heading(self, skip_px: float, span_px: float) -> complex:
-        """The direction in which it sets out, as a unit number: that of a chord a little way in."""
+    def heading(self, node: int, skip_px: float, span_px: float) -> complex:
+        """Its direction from one of its nodes, as a unit number: a chord's, a little way in."""
         near = min(int(skip_px), len(self.path) // 3)
         far = min(near + int(span_px), len(self.path) - 1)
+        if node != self.start:
+            near, far = -1 - near, -1 - far
         chord = self.path[far] - self.path[near]
         return chord / abs(chord) if chord else 1
 

@@ -12,7 +12,7 @@ from venule.tracing.canvas import Canvas
 from venule.tracing.centrelines import distances_along, trace_centrelines
 from venule.tracing.cleaning import clean_graph
 from venule.tracing.context import TracingContext
-from venule.tracing.direction import directed
+from venule.tracing.direction import direct_edges
 from venule.tracing.graph import Graph
 from venule.tracing.skeleton import clean_mask, thin
 
@@ -73,7 +73,7 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     graph, knots = clean_graph(graph, context)
     if not graph.edges:
         return Tree(kind, (), 0)
-    branches = directed(graph, context)
+    branches = direct_edges(graph, context)
     lines = trace_centrelines(
         [np.array(branch.edge.path) for branch in branches],
         coverage,
