@@ -1,6 +1,6 @@
 """A label image at the scale and in the pose in which its vessels are traced."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import floor
 from typing import TypeVar
 
@@ -16,6 +16,9 @@ Points = TypeVar("Points", complex, np.ndarray)
 FULL = 255
 DISC_RADIUS_PX = 56  # a larger image shrinks towards this, by a whole factor
 THINNEST_PX = 3.5  # but its mean vessel stays this wide
+LARGEST_FACTOR = 16  # 16² pixels still have a level of 8 bits each
+OUTLINE_PX = 1.8  # pixels of outline to each of a vessel's length, on average over all angles
+TIE_BREAKER_PX = 0.2637  # keeps whole and half pixels, which users type, clear of a rounding tie
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class Canvas:
 
     @property
     def pixel_px(self) -> float:
+        """The side of one of its pixels, in the photograph's."""
         return abs(self.x_step)
 
     def to_photo(self, points: np.ndarray) -> np.ndarray:
@@ -52,54 +56,61 @@ class Canvas:
 def make_canvas(
     labels: np.ndarray, view: np.ndarray | None, disc: Circle | None, radius_px: float
 ) -> Canvas:
-    """Crop label codes to the boolean `view`, turn them to a standard pose, and shrink them.
+    """Crop labels to the field of view, turn them to a standard pose, and shrink them.
 
-    Thinning favours some directions. The pose puts the vessels' centroid in one octant, so a
-    left eye and its mirror image are traced alike. The pose and the shrunk grid both start from
-    the disc, so that neither moves with the view.
+    The pose and the shrunk grid both start from the disc, so that neither moves with the view.
+
+    Args:
+        labels: (rows, columns) of the codes of `venule.labels`.
+        view: Which of those pixels show retina, as booleans; None for all.
+        disc: The optic disc, in the same pixels.
+        radius_px: Its radius, or what stands in for that.
     """
     seen = np.ones(labels.shape, np.uint8) if view is None else view.view(np.uint8)
     left, top, columns, rows = cv2.boundingRect(seen)
-    seen = seen[top : top + rows, left : left + columns]
-    labels = labels[top : top + rows, left : left + columns] * seen
-    vessel = _where(labels)
+    box = np.s_[top : top + rows, left : left + columns]
+    cropped = {"labels": labels[box] * seen[box], "view": seen[box]}
+    canvas = _posed(Canvas(cropped, complex(left, top), 1, 1j), disc)
+    labels = doubt_false_crossings(canvas.layers["labels"])
+    layers = {
+        "artery": _nonzero(labels & ARTERY),
+        "vein": _nonzero(labels & VEIN),
+        "crossing": _nonzero((labels == CROSSING).view(np.uint8)),
+        "vessel": _nonzero(labels),
+        "view": _nonzero(canvas.layers["view"]),
+    }
+    factor = _shrink_factor(layers["vessel"], radius_px)
+    return _shrunk(replace(canvas, layers=layers), factor, disc)
+
+
+def _nonzero(image: np.ndarray) -> np.ndarray:
+    return cv2.threshold(image, 0, FULL, cv2.THRESH_BINARY)[1]
+
+
+def _posed(canvas: Canvas, disc: Circle | None) -> Canvas:
+    """Mirrored until the vessels' centroid is in one octant.
+
+    Thinning favours some directions. In this pose, an eye and its mirror image are traced alike.
+    """
+    layers, origin, x_step, y_step = canvas.layers, canvas.origin, canvas.x_step, canvas.y_step
+    vessel = _nonzero(layers["labels"])
+    rows, columns = vessel.shape
+    middle = complex(disc.x, disc.y) - origin if disc else complex(columns - 1, rows - 1) / 2
     per_column, per_row = (
         cv2.reduce(vessel, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (0, 1)
     )
-    middle = (disc.x - left, disc.y - top) if disc else ((columns - 1) / 2, (rows - 1) / 2)
-    lean_x, lean_y = (
-        n @ (np.arange(len(n)) - at) for n, at in zip((per_column, per_row), middle, strict=True)
-    )
-    origin, x_step, y_step = complex(left, top), 1 + 0j, 1j
-    both = [labels, seen]
+    lean_x = per_column @ (np.arange(columns) - middle.real)
+    lean_y = per_row @ (np.arange(rows) - middle.imag)
     if lean_x < 0:
-        both, origin, x_step = [cv2.flip(a, 1) for a in both], origin + columns - 1, -x_step
+        layers = {name: cv2.flip(layer, 1) for name, layer in layers.items()}
+        origin, x_step = origin + columns - 1, -x_step
     if lean_y < 0:
-        both, origin, y_step = [cv2.flip(a, 0) for a in both], origin + (rows - 1) * 1j, -y_step
+        layers = {name: cv2.flip(layer, 0) for name, layer in layers.items()}
+        origin, y_step = origin + (rows - 1) * 1j, -y_step
     if abs(lean_x) < abs(lean_y):
-        both, x_step, y_step = [cv2.transpose(a) for a in both], y_step, x_step
-    factor = _shrink_factor(vessel, radius_px)
-    labels, seen = doubt_false_crossings(both[0]), both[1]
-    layers = {
-        "artery": _where(labels, ARTERY, CROSSING),
-        "vein": _where(labels, VEIN, CROSSING),
-        "crossing": _where(labels, CROSSING),
-        "vessel": _where(labels),
-        "view": _where(seen),
-    }
-    anchor = Canvas({}, origin, x_step, y_step).from_photo(complex(*disc[:2])) if disc else 0j
-    # The odd offset keeps whole and half pixels, which users type, clear of a rounding tie.
-    before, above = (-floor(at + 0.2637) % factor for at in (anchor.real, anchor.imag))
-    layers = {name: _shrunk(layer, factor, before, above) for name, layer in layers.items()}
-    origin += (x_step + y_step) * (factor - 1) / 2 - before * x_step - above * y_step
-    return Canvas(layers, origin, x_step * factor, y_step * factor)
-
-
-def _where(labels: np.ndarray, *codes: int) -> np.ndarray:
-    """`FULL` at the given codes, or at all but the background."""
-    if not codes:
-        return cv2.threshold(labels, 0, FULL, cv2.THRESH_BINARY)[1]
-    return cv2.LUT(labels, np.isin(np.arange(256), codes) * np.uint8(FULL))
+        layers = {name: cv2.transpose(layer) for name, layer in layers.items()}
+        x_step, y_step = y_step, x_step
+    return Canvas(layers, origin, x_step, y_step)
 
 
 def _shrink_factor(vessel: np.ndarray, radius_px: float) -> int:
@@ -107,13 +118,20 @@ def _shrink_factor(vessel: np.ndarray, radius_px: float) -> int:
         return 1
     area = cv2.countNonZero(vessel)
     core = cv2.erode(vessel, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    width_px = 1.8 * area / max(area - cv2.countNonZero(core), 1)
-    return max(1, int(min(radius_px / DISC_RADIUS_PX, width_px / THINNEST_PX, 16)))
+    width_px = OUTLINE_PX * area / max(area - cv2.countNonZero(core), 1)
+    return max(1, int(min(radius_px / DISC_RADIUS_PX, width_px / THINNEST_PX, LARGEST_FACTOR)))
 
 
-def _shrunk(layer: np.ndarray, factor: int, before: int, above: int) -> np.ndarray:
+def _shrunk(canvas: Canvas, factor: int, disc: Circle | None) -> Canvas:
     if factor == 1:
-        return layer
-    below, after = -np.add(layer.shape, (above, before)) % factor
-    whole = cv2.copyMakeBorder(layer, above, below, before, after, cv2.BORDER_CONSTANT)
-    return resize(whole, (whole.shape[0] // factor, whole.shape[1] // factor))
+        return canvas
+    anchor = canvas.from_photo(complex(disc.x, disc.y)) if disc else 0j
+    before, above = (-floor(at + TIE_BREAKER_PX) % factor for at in (anchor.real, anchor.imag))
+    layers = {}
+    for name, layer in canvas.layers.items():
+        below, after = -np.add(layer.shape, (above, before)) % factor
+        whole = cv2.copyMakeBorder(layer, above, below, before, after, cv2.BORDER_CONSTANT)
+        layers[name] = resize(whole, (whole.shape[0] // factor, whole.shape[1] // factor))
+    first_centre = np.array((factor - 1) / 2 * (1 + 1j) - complex(before, above))
+    origin = complex(canvas.to_photo(first_centre))
+    return Canvas(layers, origin, canvas.x_step * factor, canvas.y_step * factor)

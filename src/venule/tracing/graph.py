@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, pairwise
+from operator import sub
 
 CHORD_PX = 6  # lengths are summed over chords this long, since single steps overstate by up to 8 %
 
@@ -23,7 +24,7 @@ class Edge:
     @cached_property
     def length_px(self) -> float:
         corners = [*self.path[::CHORD_PX], self.path[-1]]
-        return sum([abs(b - a) for a, b in pairwise(corners)])
+        return sum(map(abs, map(sub, corners[1:], corners)))
 
     def reversed(self) -> "Edge":
         return Edge(self.end, self.start, self.path[::-1])

@@ -27,43 +27,48 @@ class Skeleton:
 
     def graph(self, centre: complex, radius_px: float) -> Graph:
         """What lies outside a circle, cut at its junctions. A node is its pixel's index."""
-        neighbours = self._neighbours(centre, radius_px)
-        degrees = (neighbours >= 0).sum(axis=1)
+        sources, targets = self._steps(centre, radius_px)
+        count, pixels = len(self.pixels), self.pixels.tolist()
+        on_line = np.bincount(sources, minlength=count) == 2
         # A pixel on a line has two neighbours, so their sum less the last one is the next.
-        sums, on_line = neighbours.clip(min=0).sum(axis=1).tolist(), (degrees == 2).tolist()
-        nodes = np.flatnonzero((degrees != 2) & (degrees > 0)).tolist()
-        pixels = self.pixels.tolist()
-        unwalked = set(np.flatnonzero(degrees == 2).tolist())
+        sums = np.bincount(sources, targets, count).astype(int).tolist()
+        from_node = ~on_line[sources]
+        first_steps = np.c_[sources[from_node], targets[from_node]].tolist()
+        goes_on, walked = on_line.tolist(), ~on_line
         last_steps = set()  # of each edge, backwards: from there it would be walked again
         edges = []
-        while nodes or unwalked:
-            for start in nodes or [min(unwalked)]:  # what the nodes leave are closed rings
-                for here in neighbours[start].tolist():
-                    if here < 0 or (start, here) in last_steps:
-                        continue
-                    before, walk = start, [start, here]
-                    while on_line[here] and here != start:
-                        before, here = here, sums[here] - before
-                        walk.append(here)
-                    last_steps.add((here, before))
-                    unwalked.difference_update(walk)
-                    edges.append(Edge(start, here, [pixels[index] for index in walk]))
-            nodes = []
+        while first_steps or not walked.all():
+            ring = np.searchsorted(sources, walked.argmin())  # what the nodes leave are rings
+            trodden = []
+            for start, here in first_steps or [(sources.item(ring), targets.item(ring))]:
+                if (start, here) in last_steps:
+                    continue
+                before, walk = start, [start, here]
+                while goes_on[here] and here != start:
+                    before, here = here, sums[here] - before
+                    walk.append(here)
+                last_steps.add((here, before))
+                trodden += walk
+                edges.append(Edge(start, here, [pixels[index] for index in walk]))
+            walked[trodden], first_steps = True, []
         return Graph(edges)
 
-    def _neighbours(self, centre: complex, radius_px: float) -> np.ndarray:
-        """(pixels, 8): the index of the pixel at each of `STEPS`, or -1 where no line leads."""
+    def _steps(self, centre: complex, radius_px: float) -> tuple[np.ndarray, np.ndarray]:
+        """Every step along a line outside the circle, as the indices that it leads from and to."""
+        sources, ways = np.nonzero(_open_steps_by_code()[self._codes_outside(centre, radius_px)])
+        row_px = int(self.pixels.real.max(initial=0)) + 2
+        places, offsets = (
+            (at.imag * row_px + at.real).astype(int) for at in (self.pixels, np.array(STEPS))
+        )
+        return sources, np.searchsorted(places, places[sources] + offsets[ways])
+
+    def _codes_outside(self, centre: complex, radius_px: float) -> np.ndarray:
         away_px = abs(self.pixels - centre)
         codes = np.where(away_px < radius_px, 0, self.codes)
         on_rim = np.flatnonzero((codes > 0) & (away_px < radius_px + 2))
         into_circle = abs(self.pixels[on_rim, None] + STEPS - centre) < radius_px
         codes[on_rim] &= ~np.packbits(into_circle, axis=1, bitorder="little")[:, 0]
-        pixel, step = np.nonzero(_open_steps_by_code()[codes])
-        row_px = self.pixels.real.max(initial=0) + 2
-        places, offsets = (at.imag * row_px + at.real for at in (self.pixels, np.array(STEPS)))
-        neighbours = np.full((len(codes), len(STEPS)), -1)
-        neighbours[pixel, step] = np.searchsorted(places, places[pixel] + offsets[step])
-        return neighbours
+        return codes
 
 
 def thin(mask: np.ndarray) -> Skeleton:

@@ -18,25 +18,35 @@ from venule.tracing.skeleton import clean_mask, thin
 
 KINDS = ("artery", "vein")
 MOST_EDGES = 20_000  # a retina has some hundreds; bridging takes their square
-CLEARANCE = 2  # inscribed radii around a junction, within which no width is taken
+CLEARANCE = 2  # half widths around a junction, within which no width is taken
 
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """A vessel from one junction or end to the next, away from the disc, in the photograph's px."""
+    """A vessel from one junction or end to the next, away from the disc.
 
-    points: np.ndarray  # complex: x + iy
+    Attributes:
+        points: Its centreline, as n complex points x + iy in the photograph's pixels.
+        widths_px: (n,), its width at each.
+        clear: (n,), false at junctions, crossings and bridges, where widths are interpolated.
+        parent: The index, among the tree's segments, of the one that it comes from; None at a root.
+        closes_loop: Whether it ends where another segment has already arrived.
+    """
+
+    points: np.ndarray
     widths_px: np.ndarray
-    clear: np.ndarray  # false at junctions, crossings and bridges, where widths are interpolated
-    parent: int | None  # an index into the tree's segments
+    clear: np.ndarray
+    parent: int | None
     closes_loop: bool
 
     @property
     def xy(self) -> np.ndarray:
+        """The centreline as (n, 2)."""
         return np.column_stack([self.points.real, self.points.imag])
 
     @cached_property
     def along_px(self) -> np.ndarray:
+        """(n,), the distance of each point from the first, along the vessel."""
         return distances_along(self.points)
 
     @property
@@ -46,12 +56,21 @@ class Segment:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
+    """All the vessels of one kind outside the disc.
+
+    Attributes:
+        kind: "artery" or "vein".
+        segments: Parents before their children.
+        components: The number of separate pieces. All that reach the disc count as one.
+    """
+
     kind: str
-    segments: tuple[Segment, ...]  # parents before their children
-    components: int  # all that reach the disc count as one
+    segments: tuple[Segment, ...]
+    components: int
 
     @cached_property
     def children(self) -> list[list[int]]:
+        """For each segment, the indices of those that come from it."""
         found: list[list[int]] = [[] for _ in self.segments]
         for index, segment in enumerate(self.segments):
             if segment.parent is not None:
@@ -64,7 +83,8 @@ def trace_tree(canvas: Canvas, kind: str, disc: Circle | None, radius_px: float)
     radius = radius_px / canvas.pixel_px
     coverage = canvas.layers[kind]
     mask = clean_mask(coverage, radius)
-    half_widths_px = cv2.distanceTransform(np.pad(mask, 1), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    padded = np.pad(mask, 1)
+    half_widths_px = cv2.distanceTransform(padded, cv2.DIST_L2, 5)[1:-1, 1:-1]
     centre = canvas.from_photo(complex(disc.x, disc.y)) if disc else None
     context = TracingContext(half_widths_px, canvas.layers["vessel"], centre, radius)
     graph = thin(mask).graph(centre or 0j, radius if disc else 0)

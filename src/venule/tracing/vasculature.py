@@ -13,9 +13,28 @@ JSON_FORMAT = 1
 
 @dataclass(frozen=True, eq=False)
 class Trees:
+    """An eye's vessels, in the photograph's pixels.
+
+    Attributes:
+        artery: The arterial tree.
+        vein: The venous tree.
+        bifurcations: By kind. There are none without a disc.
+        crossings: Where an artery crosses a vein, as complex points x + iy.
+        disc: The optic disc at which the trees are rooted, or None.
+
+    Example:
+        >>> import venule
+        >>> from venule.tracing.phantoms import fork
+        >>> trees = venule.measure(*fork(left_deg=30, right_deg=30)).trees
+        >>> [segment.parent for segment in trees.artery.segments]
+        [None, 0, 0]
+        >>> round(trees.bifurcations["artery"][0].angle_deg)
+        60
+    """
+
     artery: Tree
     vein: Tree
-    bifurcations: dict[str, list[Bifurcation]]  # by kind; none without a disc to be rooted at
+    bifurcations: dict[str, list[Bifurcation]]
     crossings: list[complex]
     disc: Circle | None
 
@@ -51,6 +70,16 @@ def point_json(point: complex) -> dict[str, float]:
 
 
 def trace_trees(canvas: Canvas, disc: Circle | None, radius_px: float) -> Trees:
+    """Trace the arteries and the veins, and find their junctions.
+
+    Args:
+        canvas: The labels, from `make_canvas`.
+        disc: The optic disc in the photograph's pixels, or None.
+        radius_px: Its radius, or what stands in for that. It sets every length of the method.
+
+    Raises:
+        UsageError: The labels have so many branches that they must be noise.
+    """
     artery, vein = (trace_tree(canvas, kind, disc, radius_px) for kind in KINDS)
     forks = {t.kind: find_bifurcations(t, radius_px) if disc else [] for t in (artery, vein)}
     return Trees(artery, vein, forks, find_crossings(artery, vein, radius_px), disc)
