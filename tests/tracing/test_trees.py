@@ -1,4 +1,4 @@
-"""The graph survives what real masks have: gaps, spurs, holes and stretches of the wrong kind."""
+"""Centrelines, thinning and smoothing, and the trees that users get."""
 
 import json
 
@@ -10,10 +10,7 @@ from venule import measure
 from venule.labels import COLOURS
 from venule.tracing.centrelines import smoothed
 from venule.tracing.phantoms import (
-    BLUE,
-    GREEN,
     RED,
-    WHITE,
     alone,
     arc,
     draw,
@@ -34,56 +31,6 @@ def test_centrelines_are_ordered_and_sub_pixel():
     assert (np.diff(x) > 0).all()
     assert abs(y - 100 - 0.12 * (x - 60))[segment.clear].max() < 0.25
     assert segment.widths_px.mean() == pytest.approx(8, rel=0.01)
-
-
-@pytest.mark.parametrize(
-    ("columns", "colour"), [(10, (0, 0, 0)), (40, BLUE), (40, WHITE), (15, GREEN)]
-)
-def test_a_gap_or_a_mislabelled_stretch_is_bridged(columns, colour):
-    rgb = draw((200, 600), VESSEL)
-    part = rgb[:, 195 : 195 + columns]
-    part[part.any(axis=2)] = colour
-    found = measure(rgb, DISC)
-    assert len(found.trees.artery.segments) == found["artery_components"] == 1
-    assert found["artery_tortuosity"] < 1.001
-    assert found["crossings"] == 0
-    assert [(trunk.kind, round(trunk.width_px)) for trunk in found.trunks] == [("artery", 8)]
-
-
-def test_a_wide_gap_is_not_bridged():
-    rgb = draw((200, 600), VESSEL)
-    rgb[:, 300:340] = 0
-    assert measure(rgb, DISC)["artery_components"] == 2
-
-
-def test_a_crossing_needs_no_green():
-    rgb = draw((200, 600), VESSEL, (line(300 + 10j, 340 + 190j), 12, BLUE))
-    rgb[rgb[..., 1] > 0] = BLUE
-    found = measure(rgb, DISC)
-    assert found["crossings"] == found["artery_components"] == 1
-
-
-def test_a_loose_daughter_is_hung_on_its_parent():
-    found = measure(draw((300, 600), VESSEL, (line(310 + 142j, 400 + 280j), 5, RED)), DISC)
-    assert found["artery_bifurcations"] == found["artery_components"] == 1
-
-
-def test_spurs_specks_and_pinholes_are_ignored():
-    rgb = draw(
-        (200, 600),
-        VESSEL,
-        (line(300 + 129j, 301 + 120j), 3, RED),
-        (line(90j + 400, 90j + 408), 4, RED),
-    )
-    rgb[140:142, 398:404] = 0
-    found = measure(rgb, DISC)
-    assert len(found.trees.artery.segments) == 1
-    assert found["artery_loops"] == 0
-
-
-def test_a_long_green_vessel_in_the_open_belongs_to_neither_tree():
-    found = measure(draw((300, 600), VESSEL, (line(300 + 130j, 400 + 280j), 4, GREEN)), DISC)
-    assert found["artery_bifurcations"] == found["vein_components"] == 0
 
 
 def test_loops_are_counted():
@@ -147,16 +94,3 @@ def test_doubling_the_image_doubles_lengths_and_keeps_the_rest(shape):
     ):
         if small[name]:
             assert large[name] == pytest.approx(small[name] * (1 + name.endswith("_px")), rel=0.01)
-
-
-def test_a_fork_that_has_lost_its_stem_is_two_vessels():
-    legs = [(line(150 + 100j, end), 8, RED) for end in (500 + 20j, 500 + 190j)]
-    found = measure(draw((220, 600), *legs), DISC)
-    assert found["artery_tortuosity"] < 1.003
-    assert found["crae_vessels"] == 2
-
-
-@pytest.mark.parametrize("degrees", range(0, 360, 45))
-def test_a_winding_vessel_beside_the_disc_stays_one(degrees):
-    for curve in (sine(300, 100, 40), arc(50, 200)):
-        assert len(measure(*alone(curve, degrees, radius=40)).trees.artery.segments) == 1
