@@ -1,9 +1,11 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
 
 from venule.errors import PhotographError
-from venule.field import crop_to_field, find_field
+from venule.field import Field, crop_to_field, find_field
 
 
 def drawn(shape, x, y, radius, colour=(190, 90, 40), surround=(0, 0, 0)):
@@ -99,6 +101,7 @@ def test_a_borderless_crop_is_all_in_view(photo, margin):
     crop = np.pad(photo[100:480, 130:580], ((margin, margin), (margin, margin), (0, 0)))
     field = find_field(crop)
     assert np.add(field.box, 0.5 - margin) == pytest.approx((0, 0, 450, 380), abs=0.5)
+    assert not field.has_rim
     assert field.diameter_px == pytest.approx(np.hypot(450, 380), rel=0.01)
 
 
@@ -134,6 +137,61 @@ def test_any_picture_gives_a_field_with_pixels_in_view(seed):
     blocks = random.integers(256, size=(*random.integers(2, 40, 2), 3), dtype=np.uint8)
     blocks *= random.random((*blocks.shape[:2], 1)) < random.uniform(0.5, 1.5)
     size = random.integers(200, 500, 2).tolist()
-    retina = crop_to_field(cv2.resize(blocks, size, interpolation=seed % 2))
+    try:
+        retina = crop_to_field(cv2.resize(blocks, size, interpolation=seed % 2))
+    except PhotographError as refusal:  # blocks may lie apart, or meet in the middle
+        assert refusal.code == "two_fields"
+        return
     assert retina.inside.any()
     assert retina.field.diameter_px < 3 * max(size)
+
+
+@pytest.mark.parametrize("aspect", [0.56, 0.75, 0.85, 1.06, 1.33])
+def test_a_squeezed_field_holds_no_black_and_can_be_made_round(photo, aspect):
+    squeezed = cv2.resize(photo, None, fx=aspect, fy=1, interpolation=cv2.INTER_AREA)
+    retina, clean = crop_to_field(squeezed), crop_to_field(photo)
+    field = retina.field
+    assert field.aspect == pytest.approx(aspect, rel=0.01)
+    assert Field.from_dict(json.loads(json.dumps(field.to_dict()))) == field
+    assert (retina.rgb[retina.inside][:, 0] < 20).mean() < 0.005
+    restored, expected = retina.unsqueezed().resized(128), clean.resized(128)
+    assert (restored.inside != expected.inside).mean() < 0.01
+    assert cv2.absdiff(restored.rgb, expected.rgb).mean() < 2
+    assert clean.unsqueezed() is clean
+
+
+@pytest.mark.parametrize("colour", [(10, 32, 12), (40, 22, 12)])
+def test_a_dark_band_along_the_edge_is_out_of_view(colour):
+    photo = drawn((500, 700), 350, 250, 320)
+    photo[10:50] = colour
+    photo[:10] = 0
+    assert find_field(photo).box[1] == pytest.approx(49.5, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        pytest.param(lambda eye: np.hstack([eye, eye]), id="touching"),
+        pytest.param(lambda eye: np.vstack([eye, eye]), id="stacked"),
+        pytest.param(lambda eye: np.hstack([eye[:, 120:-120]] * 2), id="stereo"),
+        pytest.param(lambda eye: np.hstack([eye[100:480, 130:580]] * 2), id="borderless"),
+        pytest.param(
+            lambda eye: np.hstack([padded(eye, 255), padded(eye[:, ::-1], 255)]), id="page"
+        ),
+        pytest.param(
+            lambda eye: np.hstack([eye, padded(eye, 0)[::2, ::2].repeat(2, 0)[:590]]), id="odd"
+        ),
+    ],
+)
+def test_two_retinas_are_refused(photo, pair):
+    with pytest.raises(PhotographError, match="two or more retinas") as refusal:
+        find_field(pair(photo))
+    assert refusal.value.code == "two_fields"
+
+
+def test_a_shadow_across_the_field_or_a_scan_beside_it_is_no_second_retina(photo):
+    shadow = (abs(np.arange(700) - 350) / 120).clip(0, 1)[:, None] ** 2
+    scan = np.zeros((590, 300, 3), np.uint8)
+    scan[100:400, 30:] = 140
+    for picture in ((photo * shadow).astype(np.uint8), np.hstack([photo, scan])):
+        assert find_field(picture).circle == pytest.approx(find_field(photo).circle, abs=1.5)

@@ -31,3 +31,11 @@ def test_an_arc_gives_its_circle():
     angles = np.linspace(0, 1, 20)
     arc = (3, -7) + 40 * np.column_stack([np.cos(angles), np.sin(angles)])
     assert fit_circle(arc) == pytest.approx((3, -7, 40))
+
+
+@pytest.mark.parametrize("window_px", [170, 171, 333])
+def test_a_strong_shrink_shifts_nothing(window_px):
+    frame = Frame((120, 160), -7, -20, window_px, 64)
+    image = frame.image_from_photo(blob((120, 160), 101.3, 80.6))
+    assert image.shape == (64, 64)
+    assert centroid(image) == pytest.approx(frame.points_from_photo((101.3, 80.6)), abs=0.02)

@@ -12,14 +12,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes to flip for each of an image's four mirror images
+LEAST_SHRINK_TO_HALVE = 2.5  # halving is eight times as fast as other factors, and blurs little
+LEAST_ZOOM_TO_INTERPOLATE = 0.7  # below it, interpolation alone would alias
 
 
 class Point(NamedTuple):
+    """A place, in pixels."""
+
     x: float
     y: float
 
 
 class Circle(NamedTuple):
+    """A centre and a radius, in pixels."""
+
     x: float
     y: float
     radius: float
@@ -35,7 +41,20 @@ def resize(image: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Frame:
-    """A square window of a photograph, resampled to `side_px`. It may overhang the photograph."""
+    """A square window of a photograph, resampled to `side_px`. It may overhang the photograph.
+
+    Attributes:
+        photo_shape: The photograph's rows and columns.
+        left: The window's first column in the photograph.
+        top: Its first row.
+        window_px: Its side, in the photograph's pixels.
+        side_px: Its side after resampling.
+
+    Example:
+        >>> frame = Frame((600, 800), left=100, top=0, window_px=600, side_px=300)
+        >>> frame.points_to_photo((0, 0)).tolist()
+        [100.5, 0.5]
+    """
 
     photo_shape: tuple[int, int]
     left: int
@@ -56,17 +75,33 @@ class Frame:
         return self.side_px / self.window_px
 
     def points_from_photo(self, xy: ArrayLike) -> np.ndarray:
+        """Points of shape (..., 2), from the photograph's pixels to the frame's."""
         return (np.asarray(xy, float) - (self.left, self.top) + 0.5) * self.scale - 0.5
 
     def points_to_photo(self, xy: ArrayLike) -> np.ndarray:
+        """Points of shape (..., 2), from the frame's pixels to the photograph's."""
         return (np.asarray(xy, float) + 0.5) / self.scale - 0.5 + (self.left, self.top)
 
     def image_from_photo(self, image: np.ndarray) -> np.ndarray:
-        """Crop and scale an image in the photograph's pixels. The overhang is zero."""
-        window = np.zeros((self.window_px, self.window_px, *image.shape[2:]), image.dtype)
+        """Crop and scale an image in the photograph's pixels. The overhang is zero.
+
+        Args:
+            image: Of shape (rows, columns) or (rows, columns, channels).
+
+        Returns:
+            An image of the same type and channels, `side_px` square.
+        """
+        halve_first = self.window_px >= LEAST_SHRINK_TO_HALVE * self.side_px
+        side_px = self.window_px + (self.window_px % 2 if halve_first else 0)
+        window = np.zeros((side_px, side_px, *image.shape[2:]), image.dtype)
         in_photo, in_window = self._overlap()
         window[in_window] = image[in_photo]
-        return resize(window, (self.side_px, self.side_px))
+        if not halve_first:
+            return resize(window, (self.side_px, self.side_px))
+        # By factors rather than sizes, so that the pixel that made the side even shifts nothing.
+        for factor in (0.5, 2 * self.scale):
+            window = cv2.resize(window, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+        return window
 
     def image_to_photo(self, image: np.ndarray) -> np.ndarray:
         """Undo `image_from_photo`. What lies outside the window is zero."""
@@ -78,7 +113,7 @@ class Frame:
     def image_from_frame(self, image: np.ndarray, source: "Frame") -> np.ndarray:
         """Resample an image that is in another frame of the same photograph."""
         zoom = self.scale / source.scale
-        if zoom < 0.7:  # interpolation alone would alias
+        if zoom < LEAST_ZOOM_TO_INTERPOLATE:
             source = replace(source, side_px=round(source.side_px * zoom))
             image, zoom = resize(image, (source.side_px, source.side_px)), self.scale / source.scale
         x, y = self.points_from_photo(source.points_to_photo((0, 0)))

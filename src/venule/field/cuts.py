@@ -1,4 +1,4 @@
-"""Where straight edges cut the field's circle. A dark sector has none, and stays in view."""
+"""Where straight edges cut the field's rim. A dark sector has none, and stays in view."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -8,81 +8,124 @@ import cv2
 import numpy as np
 
 from venule.field.levels import (
-    LIT_SHARES,
+    NOISE_LEVEL,
     Colours,
     brightness,
     largest_outline,
     level_over,
+    lit_above,
     sample,
     steepest_fall,
 )
-from venule.geometry import Circle
+from venule.field.rim import ON_RIM_PX, OUTSIDE_RADII, Rim
 
+# Tuned on the training photographs.
+LIT_SHARE = 0.12  # of the retina's brightness
+BAND_SHARE = 0.35  # a dark band along the edge, as on scanned slides, stays below it
+BAND_PX = 3  # how far beyond its edge a band is looked at, in the small copy
+LEAST_CHORD_SHARE = 0.15  # of the longest lit row or column; a shorter one is a notch
 LEAST_WEDGE_SHARE = 0.003  # of the field
+LEAST_SLANT_RADII = 0.45  # a shorter straight stretch may be a piece of the rim
 RAYS = 64
+REACH_RADII = 0.015  # how far the rays reach to either side of an edge
+LEAST_STEP = 2.0  # times as bright inside as outside
+LEAST_ABRUPT_SHARE = 0.4  # of the rays
+MOST_WAVER_RADII = 0.008
 
 Slant = tuple[float, float, float]  # (a, b, c): in view where a x + b y <= c
 
 
 @dataclass(frozen=True)
-class Cuts:
+class CutFinder:
+    """Finds the edges roughly in `level`, which has every `step`th pixel, and then in the photo."""
+
     photo: np.ndarray
     surround: Colours
-    circle: Circle
-    level: np.ndarray  # of every `step`th pixel
+    rim: Rim
+    level: np.ndarray
     step: int
-
-    @cached_property
-    def lit(self) -> np.ndarray:
-        x, y, radius = (round(value / self.step) for value in self.circle)
-        disc = cv2.circle(np.zeros_like(self.level), (x, y), radius, 1, cv2.FILLED).view(bool)
-        return disc & (self.level > max(2, LIT_SHARES[0] * brightness(self.level)))
 
     def box(self) -> tuple[float, float, float, float]:
         """The cuts along the picture's own axes: left, top, right, bottom."""
-        centre, radius, step = np.array(self.circle[:2]), self.circle.radius, self.step
         size = np.array(self.photo.shape[1::-1])
-        low, high = (np.clip(centre + way * radius, -0.5, size - 0.5) for way in (-1, 1))
-        box = [*low.tolist(), *high.tolist()]
-        for side, (axis, way) in enumerate(((0, -1), (1, -1), (0, 1), (1, 1))):
-            counts = self.lit.sum(axis=axis)
-            last_lit = step * np.flatnonzero(counts >= 0.15 * counts.max())[-1 if way > 0 else 0]
-            distance = abs(last_lit - centre[axis]) + step
-            if distance > radius - step - 1:
-                continue
-            chord = centre[1 - axis] + np.linspace(-1, 1, RAYS) * np.sqrt(radius**2 - distance**2)
-            line = np.full((RAYS, 2), float(last_lit))
-            line[:, 1 - axis] = chord.clip(0, size[1 - axis] - 1)
-            if (beyond := self._edge(line, way * np.eye(2)[axis])) is not None:
-                box[side] = way * min(way * int(last_lit) + beyond, way * box[side])
-        left, top, right, bottom = box
-        return left, top, right, bottom
+        left, top = np.clip(self.rim.centre - self.rim.radii, -0.5, size - 0.5).tolist()
+        right, bottom = np.clip(self.rim.centre + self.rim.radii, -0.5, size - 0.5).tolist()
+        return (
+            max([left, *self._cuts(axis=0, way=-1)]),
+            max([top, *self._cuts(axis=1, way=-1)]),
+            min([right, *self._cuts(axis=0, way=1)]),
+            min([bottom, *self._cuts(axis=1, way=1)]),
+        )
 
     def slants(self, in_box: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Iterator[Slant]:
         """The straight stretches of the lit outline, beyond which a wedge of the box is dark."""
-        y, x = (self.step * axis for axis in np.ogrid[: self.lit.shape[0], : self.lit.shape[1]])
+        lit = self._lit[0]
+        y, x = (self.step * axis for axis in np.ogrid[: lit.shape[0], : lit.shape[1]])
         inside = in_box(x, y)
-        dark, least = inside & ~self.lit, LEAST_WEDGE_SHARE * np.count_nonzero(inside)
-        if np.count_nonzero(dark) < least or len(outline := largest_outline(self.lit)) < 3:
+        dark, least_px = inside & ~lit, LEAST_WEDGE_SHARE * np.count_nonzero(inside)
+        if np.count_nonzero(dark) < least_px or len(outline := largest_outline(lit)) < 3:
             return
-        corners = self.step * cv2.approxPolyDP(cv2.convexHull(outline), 1.5, closed=True)[:, 0]
+        corners = self.step * cv2.approxPolyDP(cv2.convexHull(outline), ON_RIM_PX, True)[:, 0]
         for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-            if (length_px := np.hypot(*(end - start))) < 0.45 * self.circle.radius:
+            length_px = np.hypot(*(end - start))
+            if length_px < LEAST_SLANT_RADII * self.rim.radius:
                 continue
             a, b = outward = (end - start)[::-1] * (1, -1) / length_px
-            if np.count_nonzero(dark & (a * x > outward @ start + self.step - b * y)) < least:
+            if np.count_nonzero(dark & (a * x > outward @ start + self.step - b * y)) < least_px:
                 continue
             if (beyond := self._edge(np.linspace(start, end, RAYS), outward)) is not None:
                 yield float(a), float(b), float(outward @ start + beyond)
 
+    @cached_property
+    def _lit(self) -> list[np.ndarray]:
+        """Which pixels within the rim are lit at all, and which are brighter than a dark band."""
+        x, y, *radii = (round(value / self.step) for value in self.rim)
+        within = cv2.ellipse(np.zeros_like(self.level), (x, y), radii, 0, 0, 360, 1, cv2.FILLED)
+        bright = brightness(self.level)
+        return [
+            within.view(bool) & lit_above(self.level, share * bright)
+            for share in (LIT_SHARE, BAND_SHARE)
+        ]
+
+    def _cuts(self, axis: int, way: int) -> Iterator[float]:
+        """Where the light ends straight across `axis` (0 for x), going down it (-1) or up (1)."""
+        centre, radii, along = self.rim.centre, self.rim.radii, 1 - axis
+        for lit in self._lit:
+            counts = lit.sum(axis=axis)
+            lines = np.flatnonzero(counts >= LEAST_CHORD_SHARE * counts.max())
+            last_lit = self.step * int(lines[-1 if way > 0 else 0])
+            distance = abs(last_lit - centre[axis]) + self.step
+            if distance > radii[axis] - self.step - 1:
+                continue
+            if lit is self._lit[1] and not self._is_band(
+                axis, last_lit // self.step + way * BAND_PX
+            ):
+                continue
+            half_chord = radii[along] * np.sqrt(1 - (distance / radii[axis]) ** 2)
+            chord = centre[along] + np.linspace(-half_chord, half_chord, RAYS)
+            line = np.full((RAYS, 2), float(last_lit))
+            line[:, along] = chord.clip(0, self.photo.shape[axis] - 1)
+            if (beyond := self._edge(line, way * np.eye(2)[axis])) is not None:
+                yield last_lit + way * beyond
+
+    def _is_band(self, axis: int, index: int) -> bool:
+        """A band runs on beyond the rim, which a shadow in the retina does not."""
+        line = self.level.take(index, axis=1 - axis, mode="clip")
+        xy = np.full((len(line), 2), index)
+        xy[:, 1 - axis] = np.arange(len(line))
+        reach = self.rim.reach(self.step * xy)
+        within, beyond = line[reach < 1], line[(reach > 1) & (reach < OUTSIDE_RADII)]
+        return bool(len(within) and len(beyond) and 2 * np.median(beyond) > np.median(within))
+
     def _edge(self, line: np.ndarray, outward: np.ndarray) -> float | None:
         """How far beyond (n, 2) points on a line the light ends, if abruptly and straight."""
-        reach_px = 2 * self.step + 2 + round(0.015 * self.circle.radius)
+        reach_px = 2 * self.step + 2 + round(REACH_RADII * self.rim.radius)
         offsets = np.arange(-reach_px, reach_px + 1)
         rays = sample(self.photo, line[:, None] + offsets[:, None] * outward)
         profiles = level_over(rays, self.surround)
-        found = steepest_fall(profiles, offsets)[0][profiles[:, 0] > 2.0 * profiles[:, -1] + 2]
-        if len(found) <= 0.4 * len(line):
+        is_abrupt = profiles[:, 0] > LEAST_STEP * profiles[:, -1] + NOISE_LEVEL
+        found = steepest_fall(profiles, offsets)[0][is_abrupt]
+        if len(found) <= LEAST_ABRUPT_SHARE * len(line):
             return None
         early, middle, late = np.percentile(found, (30, 50, 70)).tolist()
-        return middle if late - early < 1 + 0.008 * self.circle.radius else None
+        return middle if late - early < 1 + MOST_WAVER_RADII * self.rim.radius else None

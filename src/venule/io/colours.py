@@ -11,7 +11,7 @@ GREY_TOLERANCE = 2  # levels of 255 between channels, as rounding leaves
 LEAST_COLOURED_SHARE = 0.005
 BLANK_RANGE = 8  # levels
 LIT_LEVEL = 20  # over the surround; darker pixels have lost their colour to rounding
-LEAST_LIT_PX = 200  # of the sample
+LEAST_LIT_PX = 1200  # of the sample; less is a disc in the dark
 SMOOTHING_PX = 5  # of the sample; evens out a JPEG's noise
 CURVE_POINTS = 32
 MOST_TINT_SCATTER = 1.5  # levels; gradable photographs have 2.3 and more, tinted JPEGs 0.6
@@ -39,10 +39,12 @@ def true_colours(rgb: np.ndarray) -> np.ndarray:
     Raises:
         PhotographError: If it is blank, grey or tinted monochrome.
     """
-    check_colour(rgb)
-    colours = _lit_colours(_sample(rgb))
+    sample = _sample(rgb)
+    check_colour(sample)
+    colours = _lit_colours(sample)
     if len(colours) < LEAST_LIT_PX:
         return rgb
+    colours = colours[:: len(colours) // LEAST_LIT_PX]  # smoothing made neighbours alike
     if _is_one_tint(colours):
         raise PhotographError("tinted monochrome, not a colour photograph", "monochrome")
     red, green, blue = np.median(colours, axis=0)
@@ -61,13 +63,13 @@ def _lit_colours(sample: np.ndarray) -> np.ndarray:
 def _is_one_tint(colours: np.ndarray) -> bool:
     """In a tinted picture brightness decides the colour. In a retina, so do blood and pigment."""
     brightness = colours.mean(axis=1)
-    groups = np.array_split(colours[np.argsort(brightness)], CURVE_POINTS)
-    curve = np.array([group.mean(axis=0) for group in groups])
+    dark_to_bright = colours[np.argsort(brightness)][len(colours) % CURVE_POINTS :]
+    curve = dark_to_bright.reshape(CURVE_POINTS, -1, 3).mean(axis=1)
     expected = np.column_stack([np.interp(brightness, curve.mean(axis=1), c) for c in curve.T])
     scatter = np.percentile(np.linalg.norm(colours - expected, axis=1), 75)
     return bool(scatter < min(MOST_TINT_SCATTER, MOST_TINT_SCATTER_SHARE * brightness.std()))
 
 
 def _sample(rgb: np.ndarray) -> np.ndarray:
-    step = max(rgb.shape[:2]) // SAMPLE_SIDE_PX + 1
+    step = -(-max(rgb.shape[:2]) // SAMPLE_SIDE_PX)
     return np.ascontiguousarray(rgb[::step, ::step])

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from venule.errors import PhotographError
 from venule.io import jpeg
-from venule.io.raster import Raster, check_size, damaged, too_large
+from venule.io.raster import Raster, check_size, damaged, too_large, without_warnings
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")  # as Pillow names them
 LOST_TAIL = bytes(64)  # compressed pixels do not end in so many zeros
@@ -19,7 +19,7 @@ LOST_TAIL = bytes(64)  # compressed pixels do not end in so many zeros
 
 def decode(path: Path) -> Raster:
     """The first frame of a file in one of `FORMATS`."""
-    with path.open("rb") as file:
+    with path.open("rb") as file, without_warnings():
         try:
             header = Image.open(file, formats=FORMATS)
         except Image.DecompressionBombError:
@@ -27,12 +27,12 @@ def decode(path: Path) -> Raster:
         except UnidentifiedImageError:
             raise PhotographError("not an image in a known format, or truncated") from None
         check_size(*header.size)
+        # The base method: a PNG's own would decode the whole image in search of late tags.
+        orientation = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)
         file.seek(0)
         data = file.read()
     if _tail_is_lost(header, data):
         raise damaged()
-    # The base method: a PNG's own would decode the whole image in search of late tags.
-    orientation = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)
     if header.format in ("JPEG", "MPO") and (rgb := jpeg.decode(data)) is not None:
         return Raster(rgb, None, orientation)
     opaque = cv2.IMREAD_COLOR_BGR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION

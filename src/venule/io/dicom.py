@@ -12,7 +12,7 @@ from pydicom.pixels.decoders.base import Decoder
 
 from venule.errors import PhotographError
 from venule.io import dicom_plugin
-from venule.io.raster import Raster, check_size, rgb_from_ycbcr
+from venule.io.raster import Raster, check_size, rgb_from_ycbcr, without_warnings
 
 SQUARE_TOLERANCE = 0.01  # spacings are often rounded to three digits
 # The transfer syntax of a file with no header, by (implicit VR, little endian).
@@ -23,6 +23,7 @@ _PLAIN_SYNTAXES: dict[tuple, uid.UID] = {
 }
 
 
+@without_warnings()
 def decode(path: Path) -> Raster:
     """The one frame of a DICOM file, with or without its preamble."""
     tags = pydicom.dcmread(path, defer_size="64 kB", force=True)

@@ -2,7 +2,6 @@
 
 import os
 import re
-import warnings
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -131,12 +130,10 @@ def _decode(path: Path) -> Raster:
     else:
         from venule.io.common_formats import decode
     try:
-        # A decoder's warnings and errors may quote a patient's tags, so neither is passed on.
-        with warnings.catch_warnings(action="ignore"):
-            return decode(path)
+        return decode(path)
     except (PhotographError, MemoryError):
         raise
-    except Exception as error:  # decoders raise all kinds at a damaged file
+    except Exception as error:  # of any kind; its text may quote a patient's tags
         if getattr(error, "code", None) == cv2.Error.StsNoMem:
             raise MemoryError from None
         raise damaged(f"({type(error).__name__})") from None

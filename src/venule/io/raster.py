@@ -1,5 +1,9 @@
 """What a decoder returns, and how that becomes upright 8-bit RGB."""
 
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import cv2
@@ -10,6 +14,8 @@ from venule.errors import PhotographError
 MAX_PIXELS = 110_000_000  # fundus cameras have up to 61 million, medium-format ones 102
 SENSOR_BITS = (8, 10, 12, 14, 16)
 MOST_HOT_SHARE = 1e-4  # of the samples; fewer than this above a depth's range are hot pixels
+
+_WARNING_FILTERS = threading.Lock()  # all threads share them
 
 # For each EXIF orientation: whether to transpose, and then which axes to flip.
 _TURNS = {
@@ -42,6 +48,13 @@ class Raster:
             image = image * (self.alpha >= self.alpha.max() / 2)[..., None]
         transposed, axes = _TURNS.get(self.orientation, (False, ()))
         return np.ascontiguousarray(np.flip(image.swapaxes(0, 1) if transposed else image, axes))
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Hide a decoder's warnings, which may quote a patient's tags."""
+    with _WARNING_FILTERS, warnings.catch_warnings(action="ignore"):
+        yield
 
 
 def damaged(detail: str = "") -> PhotographError:

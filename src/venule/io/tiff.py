@@ -10,7 +10,14 @@ from tifffile import COMPRESSION, PHOTOMETRIC
 
 from venule.errors import PhotographError
 from venule.io import jpeg
-from venule.io.raster import Raster, check_size, damaged, rgb_from_ycbcr, to_8_bits
+from venule.io.raster import (
+    Raster,
+    check_size,
+    damaged,
+    rgb_from_ycbcr,
+    to_8_bits,
+    without_warnings,
+)
 
 MOST_SAMPLES = 5  # to a pixel: CMYK and alpha
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)  # their decoder returns RGB
@@ -18,6 +25,7 @@ _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)  # their decoder returns RGB
 logging.getLogger("tifffile").addHandler(logging.NullHandler())  # faults are told in the results
 
 
+@without_warnings()
 def decode(path: Path) -> Raster:
     """The first page that is no preview."""
     with tifffile.TiffFile(path) as file:
