@@ -7,7 +7,7 @@ import numpy as np
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina
 from venule.geometry import FLIPS
-from venule.io.images import check_colour
+from venule.io.colours import check_colour
 from venule.models import Model, load_model
 from venule.quality.faults import faults
 from venule.quality.persistence import Diagram
@@ -20,16 +20,29 @@ NO_FUNDUS = "not a colour fundus photograph"
 
 @dataclass(frozen=True)
 class Quality:
+    """What the gate says of one photograph."""
+
     score: float  # the probability of being gradable
     grade: str
-    reason: str  # empty unless the grade is reject
+    faults: tuple[str, ...]  # the worst first; none unless the grade is reject
     diagram: Diagram = field(compare=False, repr=False)
+
+    @property
+    def reason(self) -> str:
+        """The faults in one phrase, such as "dark, blurred"."""
+        return ", ".join(self.faults)
 
 
 def assess(retina: Retina, model: Model, threshold: float | None = None) -> Quality:
-    """Grade a photograph. A score below `threshold` (by default the model's own) rejects it.
+    """Grade a photograph.
 
-    Raises PhotographError for what is no colour fundus photograph.
+    Args:
+        retina: The photograph, cropped to its field.
+        model: A model of kind "quality".
+        threshold: The score, from 0 to 1, below which it is rejected; by default the model's own.
+
+    Raises:
+        PhotographError: For what is no colour fundus photograph.
     """
     if threshold is None:
         threshold = model.card["settings"]["threshold"]
@@ -47,8 +60,8 @@ def assess(retina: Retina, model: Model, threshold: float | None = None) -> Qual
         raise PhotographError(f"{NO_FUNDUS}: it does not look like a retina")
     score = float(np.exp(-np.logaddexp(0, -gradable)))
     if score < threshold:
-        return Quality(score, REJECT, ", ".join(faults(view)), view.diagram)
-    return Quality(score, GOOD if good >= 0 else USABLE, "", view.diagram)
+        return Quality(score, REJECT, tuple(faults(view)), view.diagram)
+    return Quality(score, GOOD if good >= 0 else USABLE, (), view.diagram)
 
 
 def _logits(view: View, model: Model) -> np.ndarray:

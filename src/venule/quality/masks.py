@@ -1,4 +1,4 @@
-"""Anatomy from thresholds inside the longest bars (the paper's sections 1.3 and 3.1.2)."""
+"""Anatomy from thresholds inside the longest bars (Avilés-Rodríguez et al. 2021, 3.1.2)."""
 
 from typing import NamedTuple
 

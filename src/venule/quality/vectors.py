@@ -27,7 +27,7 @@ LANDSCAPE_LEVELS = np.arange(2 * LEVELS - 1) / 2
 
 
 def descriptors(gray: np.ndarray) -> dict[str, float]:
-    """The paper's 30 values for a 2-D uint8 image, used as given, in the order of its table 1."""
+    """The 30 values of Avilés-Rodríguez et al. 2021, table 1, for a 2-D uint8 image as given."""
     return dict(zip(NAMES, vectorise(diagram(gray)).tolist(), strict=True))
 
 
