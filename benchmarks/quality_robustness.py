@@ -18,7 +18,8 @@ from venule.datasets.grades import read_gradable, read_grades
 from venule.errors import PhotographError
 from venule.field import crop_to_field, find_field
 from venule.geometry import resize
-from venule.io.images import check_colour, read_rgb
+from venule.io.colours import check_colour
+from venule.io.images import read_rgb
 from venule.models import load_model
 from venule.quality import assess
 

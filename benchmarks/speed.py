@@ -107,10 +107,10 @@ def training_step_seconds(data):
     import torch
 
     from venule.training.av import recipes as av
-    from venule.training.loop import Run
+    from venule.training.loop import TrainingRun
 
-    parts = av.load_examples([data / "av/drive/train"], av.PREPARATION, lambda _: None)
-    network, settings = av.Refined().to(memory_format=torch.channels_last), Run(Path(), 1)
+    parts = av.load_examples(av.VesselFolders([data / "av/drive/train"]), av.PREPARATION)
+    network, settings = av.Refined().to(memory_format=torch.channels_last), TrainingRun(Path(), 1)
     rng = np.random.default_rng(0)
     tasks = (
         av.SegmenterTask(network.segmenter, *parts, settings),

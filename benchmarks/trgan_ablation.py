@@ -12,7 +12,7 @@ from venule.evaluation.intervals import pooled
 from venule.models import CARD_FILE, load_model
 from venule.training.av.recipes import train_paper
 from venule.training.av.topology import Topology
-from venule.training.loop import Run
+from venule.training.loop import TrainingRun
 
 # Name, discriminator, triplet loss, and the paper's accuracy on drive under the rule "all".
 ROWS = (
@@ -38,7 +38,7 @@ def main():
     def trained(name, steps, topology, start, seed):
         out = args.out / name.replace(" ", "")
         if not (out / CARD_FILE).exists():
-            run = Run(out, steps, seed, args.device, validations=2, keep_last=True)
+            run = TrainingRun(out, steps, seed, args.device, validations=2, keep_last=True)
             train_paper([args.data / "av/drive/train"], run, topology, start)
         return load_model("av", out)
 

@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from venule.anatomy.decision import decide
 from venule.anatomy.preparation import Preparation, local_contrast, prepare
 from venule.anatomy.vessels import Vessels, segment, stitched
 from venule.field import Field, crop_to_field
@@ -25,6 +26,18 @@ def test_labels_come_back_in_the_photograph_s_pixels():
 def test_a_vessel_of_doubtful_kind_is_no_crossing():
     probabilities = np.ones((3, 8, 8), np.float32) * np.float32([0.6, 0.55, 1])[:, None, None]
     assert (Vessels(probabilities, Frame((8, 8), 0, 0, 8, 8)).labels == ARTERY).all()
+
+
+def test_a_faint_ridge_is_followed_only_from_a_sure_vessel_and_no_edge_moves():
+    vessel = np.zeros((60, 60), np.float32)
+    vessel[:, 5:16] = (0.1, 0.3, 0.45, 0.9, 1, 1, 1, 0.9, 0.45, 0.3, 0.1)
+    faint = np.float32([0.1, 0.3, 0.1])[:, None]
+    vessel[19:22, 14:] = np.maximum(vessel[19:22, 14:], faint)
+    vessel[39:42, 30:] = faint
+    labels = decide(np.stack([vessel, 0 * vessel, vessel]))
+    assert np.flatnonzero(labels[:, 40]).tolist() == [20]
+    assert (labels[20, 17:] == ARTERY).all()
+    assert np.flatnonzero(labels[50]).tolist() == [8, 9, 10, 11, 12]
 
 
 def test_local_contrast_hardly_depends_on_exposure(retina_rgb):

@@ -5,7 +5,10 @@ import pytest
 from venule.errors import UsageError
 from venule.evaluation.av import score, score_saved
 from venule.evaluation.connectivity import betti_numbers
+from venule.evaluation.haze import through_cataract
 from venule.evaluation.intervals import pooled
+from venule.evaluation.trunks import stretched, trunk_scores
+from venule.geometry import Circle
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, colours_from_labels
 
 
@@ -23,7 +26,7 @@ def hard(labels):
 def scores(true, found, probabilities=None, field=None):
     probabilities = hard(found) if probabilities is None else probabilities
     field = np.ones(true.shape, bool) if field is None else field
-    return {k: v.value for k, v in pooled([score(true, probabilities, found, field)]).items()}
+    return {k: v.value for k, v in pooled([score(true, probabilities, found, field, 1400)]).items()}
 
 
 def test_a_perfect_prediction_has_no_errors():
@@ -92,6 +95,44 @@ def test_centreline_labels_get_no_score_that_needs_widths():
     assert not {"accuracy_all", "dice_vessel", "betti0_error_artery"} & set(got)
 
 
+def test_centrelines_are_matched_within_a_share_of_the_field():
+    found = np.zeros_like(two_vessels())
+    found[14:19, 10:110] = found[45:50, 10:110] = ARTERY  # its edge 2 px off, and 3 px
+    got = scores(two_vessels(), found)
+    for name in ("recall", "precision", "f1"):
+        assert got[f"centreline_{name}"] == pytest.approx(0.5, abs=0.03)
+
+
+def spokes():
+    """Two arteries and two veins, 10 px wide, that leave a disc at (300, 300)."""
+    labels = np.zeros((600, 600), np.uint8)
+    labels[295:305, 20:280] = labels[295:305, 320:580] = ARTERY
+    labels[20:280, 295:305] = labels[320:580, 295:305] = VEIN
+    return labels
+
+
+def test_a_trunk_must_be_found_and_of_the_right_kind():
+    found = spokes()
+    found[295:305, :280], found[:280] = VEIN, 0
+    assert trunk_scores(spokes(), found, Circle(300, 300, 40)) == {"trunks_right": (2, 4)}
+
+
+@pytest.mark.parametrize("factor", [0.9, 1.1])
+def test_a_drawn_change_has_the_stated_size_and_spares_the_veins(factor):
+    smooth = cv2.GaussianBlur((spokes() > 0).astype(np.float32), (0, 0), 1)
+    changed = stretched(smooth, spokes() == ARTERY, factor)
+    assert changed[250:350, 150].sum() == pytest.approx(10 * factor, rel=0.015)
+    assert changed[150, 250:350].sum() == pytest.approx(10)
+
+
+def test_a_cataract_halves_contrast_and_keeps_brightness():
+    rgb = np.full((400, 400, 3), 150, np.uint8)
+    rgb[198:202] = 50
+    hazy = through_cataract(rgb, 400)
+    assert hazy[20].mean() == pytest.approx(150, abs=1)
+    assert hazy[200].mean() == pytest.approx(50 / 2 + 142 / 2, abs=3)
+
+
 def test_betti_numbers():
     mask = np.zeros((20, 30), bool)
     mask[0:9, 0:9], mask[3:6, 3:6] = True, False
@@ -104,10 +145,11 @@ def test_pooling_weighs_pixels_and_resamples_photographs():
     assert (estimate.value, estimate.low, estimate.high) == (0.75, 0, 1)
 
 
-def test_saved_predictions_are_matched_by_name(tmp_path):
+def test_saved_predictions_are_matched_by_name(tmp_path, retina_rgb):
     for name in ("labels/eye.png", "found/eye.jpg.png", "images/eye.jpg"):
         (tmp_path / name).parent.mkdir()
         cv2.imwrite(tmp_path / name, colours_from_labels(two_vessels())[..., ::-1])
+    cv2.imwrite(tmp_path / "images/eye.jpg", cv2.resize(retina_rgb[400:900, 200:1200], (120, 60)))
     assert pooled(list(score_saved(tmp_path, tmp_path / "found")))["accuracy_all"].value == 1
     (tmp_path / "found/eye.jpg.png").rename(tmp_path / "found/other.png")
     with pytest.raises(UsageError, match=r"no mask for 1 of the images: eye\.jpg"):

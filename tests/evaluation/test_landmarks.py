@@ -18,4 +18,15 @@ def test_a_disc_a_tenth_too_small():
     outline = 200 + 135 * np.column_stack([np.cos(angles), np.sin(angles)])
     found = Landmarks(Circle(200, 200, 135), disc_outline=outline)
     got = score_outlines(found, np.hypot(x - 200, y - 200) < 150, None)
-    assert got == pytest.approx({"disc_dice": 2 * 0.81 / 1.81, "radius_error": 0.1}, abs=0.005)
+    wanted = {"disc_dice": 2 * 0.81 / 1.81, "radius_error": 0.1, "disc_missed": 0, "disc_wrong": 0}
+    assert {name: float(value) for name, value in got.items()} == pytest.approx(wanted, abs=0.005)
+
+
+def test_discs_that_are_wrong_missed_or_invented():
+    y, x = np.indices((400, 400))
+    disc = np.hypot(x - 200, y - 200) < 50
+    for circle in (Circle(230, 200, 50), Circle(200, 200, 38)):
+        assert score_outlines(Landmarks(circle), disc, None)["disc_wrong"]
+    missed = score_outlines(Landmarks(), disc, None)
+    assert (missed["disc_missed"], "disc_wrong" in missed) == (True, False)
+    assert score_outlines(Landmarks(circle), disc & False, None) == {"disc_invented": True}

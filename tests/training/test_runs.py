@@ -1,4 +1,5 @@
 import json
+import shutil
 from dataclasses import replace
 
 import cv2
@@ -7,23 +8,27 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
+import onnx
+
 from venule.errors import UsageError
 from venule.evaluation.av import score_model
-from venule.geometry import Circle
-from venule.models import load_model
-from venule.training import loop
-from venule.training.av.examples import _doubt_false_crossings, _widened
-from venule.training.av.recipes import train_paper, train_refined
+from venule.models import Model, load_model
+from venule.training import eight_bits, loop
+from venule.training.av import recipes
+from venule.training.av.examples import VesselFolders, load_examples, widened
+from venule.training.av.patches import stretched_across
+from venule.training.av.recipes import PREPARATION, train_paper, train_refined
 from venule.training.av.refiner import Refined
 from venule.training.av.topology import Topology
-from venule.training.export import load_weights
+from venule.training.export import export_network, load_weights
 from venule.training.landmarks.recipe import train_landmarks
-from venule.training.loop import Run, Task, descend, fit, muon
+from venule.training.loop import TrainingRun, TrainingTask, descend, fit, muon
+from venule.training.unet import UNet
 
 PLAIN = Topology("none", triplet=False)
 
 
-class Line(Task):
+class Line(TrainingTask):
     name = "line"
 
     def __init__(self):
@@ -46,7 +51,7 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(loop, "CHECKPOINT_INTERVAL_S", 0)
-    run, unbroken, resumed = Run(tmp_path / "a", 40, validations=2), Line(), Line()
+    run, unbroken, resumed = TrainingRun(tmp_path / "a", 40, validations=2), Line(), Line()
     with pytest.raises(KeyboardInterrupt):
         fit(Line(), replace(run, on_step=kill), [], None)
     steps = []
@@ -59,10 +64,12 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
         fit(Line(), replace(run, seed=1), [], None)
 
 
-def test_fine_tuning_gives_a_model_that_loads_runs_and_trains_on(labelled, tmp_path):
+def test_fine_tuning_gives_a_model_that_loads_runs_and_trains_on(labelled, tmp_path, monkeypatch):
+    monkeypatch.setattr(recipes, "CALIBRATION_PATCHES", 1)
+    monkeypatch.setattr(eight_bits, "MOST_ERROR", 1)  # drawn eyes are all doubt
     start, out = load_model("av"), tmp_path / "model"
-    run = Run(out, 1, learning_rate=1e-4, keep_last=True, command="the command")
-    train_refined([labelled], run, PLAIN, start)
+    run = TrainingRun(out, 1, learning_rate=1e-4, keep_last=True, command="the command")
+    train_refined(VesselFolders([labelled]), run, PLAIN, start)
     tuned = load_model("av", out)
     assert tuned.card["training"][:-1] == start.card["training"]
     assert tuned.card["terms"] == start.card["terms"]
@@ -71,14 +78,65 @@ def test_fine_tuning_gives_a_model_that_loads_runs_and_trains_on(labelled, tmp_p
     assert b"site-packages" not in (out / "model.onnx").read_bytes()
     network, image = Refined().eval(), torch.randn(1, 3, 96, 224)
     load_weights(network, tuned)
-    assert np.allclose(tuned.run(image.numpy()), network(image).detach(), atol=1e-3)
+    assert tuned.network_path.name == "model-int8.onnx"
+    assert load_model("av", out, "cuda").network_path.name == "model.onnx"
+    assert abs(tuned.run(image.numpy()) - network(image).detach().numpy()).mean() < 0.03
+    # Without VNNI, a CPU sums two products of a weight and a byte in 16 bits.
+    stored = map(onnx.numpy_helper.to_array, onnx.load(tuned.network_path).graph.initializer)
+    assert 2 * 255 * max(int(abs(each).max()) for each in stored if each.dtype == np.int8) < 2**15
+
+
+def test_a_wider_network_starts_out_as_the_narrower_one(tmp_path):
+    narrow, wide = UNet(3, 2, (4, 6)).eval(), UNet(3, 2, (6, 12)).eval()
+    export_network(narrow, tmp_path, side_px=16)
+    load_weights(wide, Model(tmp_path, {}))
+    images = torch.randn(1, 3, 16, 16)
+    assert torch.allclose(wide(images), narrow(images), atol=1e-5)
+    with pytest.raises(UsageError, match="another recipe"):
+        load_weights(UNet(3, 2, (4, 4)), Model(tmp_path, {}))
+
+
+def test_a_model_labels_the_good_unlabelled_photographs(labelled, retina_path, tmp_path):
+    (tmp_path / "more").mkdir()
+    shutil.copy(retina_path, tmp_path / "more")
+    (tmp_path / "more/broken.jpg").write_text("no photograph")
+    folders = VesselFolders([labelled], [tmp_path / "more"])
+    (first, second, taught), held = load_examples(folders, PREPARATION, load_model("av"))
+    assert len(held) == 1
+    assert taught.weight / (first.weight + second.weight + taught.weight) == pytest.approx(0.25)
+    assert all(0.02 < share < 0.1 for share in taught.cover[..., :2].mean(axis=(0, 1)) / 255)
+    with pytest.raises(UsageError, match="give --from"):
+        load_examples(folders, PREPARATION)
+
+
+def test_labels_of_vessels_alone_need_others_beside_them(labelled):
+    for path in (labelled / "labels").iterdir():
+        cv2.imwrite(path, cv2.imread(path).max(axis=2))
+    with pytest.raises(UsageError, match=r"no artery \(red\) or vein \(blue\)"):
+        load_examples(VesselFolders([labelled]), PREPARATION)
+
+
+def test_a_stretch_moves_edges_and_labels_together_and_leaves_the_contrast():
+    cover = np.zeros((64, 64, 4), np.uint8)
+    cover[28:36, :, 0] = 255
+    rgb = cv2.merge([200 - cover[..., 0] // 3] * 3)
+    widths_px = []
+    for seed in range(20):
+        stretched, labels = stretched_across(np.random.default_rng(seed), rgb, cover)
+        widths_px.append(labels[:, 32, 0].sum() / 255)
+        assert stretched[32, 32, 1] == 115
+        assert (200 - stretched[:, 32, 1].clip(115, 200)).sum() / 85 == pytest.approx(
+            widths_px[-1], abs=0.1
+        )
+    assert min(widths_px) < 7.5 < 8.5 < max(widths_px)
 
 
 def test_the_paper_s_recipe_runs_with_all_its_losses(labelled, tmp_path, untrained):
     out = tmp_path / "model"
-    train_paper([labelled], Run(out, 1), Topology(feature_network="resnet18"))
+    train_paper([labelled], TrainingRun(out, 1), Topology(feature_network="resnet18"))
     header = (out / "generator.csv").read_text().splitlines()[0]
     assert header.startswith("step,pixel_loss,adversarial_loss,triplet_loss,discriminator_loss")
+    assert "true_judged_right,generated_judged_right,shuffled_judged_right" in header
     settings = json.loads((out / "card.json").read_text())["settings"]
     assert (settings["channels"], settings["field_px"]) == ("rgb", pytest.approx(281, abs=2))
     first = next(score_model(labelled, load_model("av", out), stitch=True))
@@ -88,7 +146,7 @@ def test_the_paper_s_recipe_runs_with_all_its_losses(labelled, tmp_path, untrain
 
 
 def test_landmarks_train_from_centres_alone(labelled, tmp_path):
-    train_landmarks([labelled], Run(tmp_path / "model", 2, validations=1))
+    train_landmarks([labelled], TrainingRun(tmp_path / "model", 2, validations=1))
     model = load_model("landmarks", tmp_path / "model")
     assert model.run(np.zeros((1, 3, 192, 192), np.float32)).shape == (1, 5, 192, 192)
 
@@ -98,7 +156,7 @@ def test_landmarks_train_from_centres_alone(labelled, tmp_path):
     [
         (None, r"no mask for 1 of the images: 1\.png"),
         (np.zeros((50, 60, 3), np.uint8), "is 60 x 50 px; expected 288 x 288"),
-        (np.full((288, 288, 3), 255, np.uint8), r"no artery \(red\) or vein \(blue\)"),
+        (np.zeros((288, 288, 3), np.uint8), r"1\.png has no vessel"),
     ],
 )
 def test_faults_are_named_before_anything_is_written(labelled, tmp_path, label, message):
@@ -106,18 +164,12 @@ def test_faults_are_named_before_anything_is_written(labelled, tmp_path, label, 
     if label is not None:
         cv2.imwrite(labelled / "labels/1.png", label)
     with pytest.raises(UsageError, match=message):
-        train_refined([labelled], Run(tmp_path / "model", 1), PLAIN)
+        train_refined(VesselFolders([labelled]), TrainingRun(tmp_path / "model", 1), PLAIN)
     assert not (tmp_path / "model").exists()
-
-
-def test_green_is_a_crossing_only_between_both_trees_and_off_the_disc():
-    labels = np.array([[1, 3, 3, 2, 0, 1, 3, 3, 0]], np.uint8)
-    assert _doubt_false_crossings(labels, None).tolist() == [[1, 3, 3, 2, 0, 1, 4, 4, 0]]
-    assert 3 not in _doubt_false_crossings(labels, Circle(1, 0, 2))
 
 
 def test_widening_scales_each_tree_s_width():
     cover = np.zeros((80, 80, 4), np.uint8)
     cover[10:16, :, 0] = cover[50:60, :, 1] = 255
-    widths_px = _widened(cover, (1.3, 0.87))[:, 40, :2].sum(axis=0) / 255
+    widths_px = widened(cover, (1.3, 0.87))[:, 40, :2].sum(axis=0) / 255
     assert widths_px == pytest.approx((7.8, 8.7), abs=0.15)  # widths are read to 1/3 px

@@ -8,10 +8,10 @@ from itertools import product
 import cv2
 import numpy as np
 
+from venule.anatomy.decision import decide
 from venule.anatomy.preparation import RIM, Preparation, padded, prepare
 from venule.field import Retina
 from venule.geometry import FLIPS, Circle, Frame
-from venule.labels import ARTERY, CROSSING, VEIN
 from venule.models import Model
 
 PATCH_PX, STITCH_STRIDE_PX = 256, 50  # as in TR-GAN (Chen et al. 2020)
@@ -47,20 +47,6 @@ class Vessels:
     def _in_photo(self, channel: int) -> np.ndarray:
         enlarged = self.frame.image_to_photo(self.probabilities[channel])
         return enlarged.clip(0, 1, out=enlarged)
-
-
-def decide(
-    probabilities: np.ndarray, enlarge: Callable[[np.ndarray], np.ndarray] = np.asarray
-) -> np.ndarray:
-    """Label codes from the probabilities of artery, vein and vessel."""
-    artery, vein, vessel = probabilities
-    # Each decision is the sign of a smooth margin, enlarged in 8 bits: fast, yet sub-pixel.
-    is_vessel, is_artery, is_crossing = (
-        enlarge(cv2.convertScaleAbs(margin + 0.5, alpha=255)) > 127
-        for margin in (vessel - 0.5, (artery - vein) / 2, (artery + vein - 1.5 * vessel) / 3)
-    )
-    kind = np.uint8(VEIN) - is_artery * np.uint8(VEIN - ARTERY)
-    return (kind | is_crossing * np.uint8(CROSSING)) * is_vessel
 
 
 def segment(

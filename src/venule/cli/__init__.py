@@ -2,7 +2,7 @@
 
 import sys
 
-from venule.cli import cohort, networks, quality, report, scoring  # noqa: F401  (they add commands)
+from venule.cli import cohort, evaluate, report, train  # noqa: F401  (they add commands)
 from venule.cli.app import app
 from venule.errors import VenuleError
 

@@ -1,12 +1,15 @@
 """Folders of labelled photographs: `images/`, and beside it folders of masks named alike."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina, crop_to_field
+from venule.io import labels
 from venule.io.images import SUFFIXES, read_rgb
 
 
@@ -38,27 +41,27 @@ def match_masks(images: list[Path], folder: Path) -> list[Path]:
     return [masks[key] for key in keys]
 
 
-def read_labelled(path: Path, shape: tuple[int, ...] | None = None) -> np.ndarray:
-    """Read a file of a labelled folder, where one bad file makes the whole call wrong."""
+def images_folder(folder: Path) -> Path:
+    """Photographs may lie in `images/`, or in the folder itself."""
+    return folder / "images" if (folder / "images").is_dir() else folder
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """For reading a file of a labelled folder, where one bad file makes the whole call wrong."""
     try:
-        rgb = read_rgb(path)
+        yield
     except PhotographError as error:
         raise UsageError(f"{path}: {error}") from error
-    if shape and rgb.shape[:2] != shape[:2]:
-        raise UsageError(
-            f"{path} is {rgb.shape[1]} x {rgb.shape[0]} px; expected {shape[1]} x {shape[0]}"
-        )
-    return rgb
 
 
 def read_retina(path: Path) -> Retina:
-    try:
-        return crop_to_field(read_labelled(path))
-    except PhotographError as error:
-        raise UsageError(f"{path}: {error}") from error
+    """A labelled folder's photograph, cropped to its field."""
+    with naming(path):
+        return crop_to_field(read_rgb(path))
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> np.ndarray:
-    """A two-level mask, whether saved as 0 and 255 or as 0 and 1."""
-    level = read_labelled(path, shape)[..., 0]
-    return level > level.max() / 2
+    """A labelled folder's mask of a field, a disc or a cup."""
+    with naming(path):
+        return labels.read_mask(path, shape)

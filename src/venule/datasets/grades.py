@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from venule.datasets.folders import list_images, read_labelled
+from venule.datasets.folders import images_folder, list_images, naming
 from venule.errors import PhotographError, UsageError
 from venule.field import Retina, crop_to_field
+from venule.io.images import read_rgb
 from venule.io.tables import BLANKS, read_table
 from venule.quality import GRADES
 
@@ -37,7 +38,7 @@ def read_grades(folders: Sequence[Path], labels: Path | None = None) -> list[Gra
     for folder in folders:
         if not folder.is_dir():
             raise UsageError(f"{folder} is no folder")
-        images = _images_of(folder)
+        images = images_folder(folder)
         table = read_table(labels or folder / "labels.csv", ("image", "grade"), ("patient",))
         if not table.rows:
             raise UsageError(f"{table.path} lists no photographs")
@@ -62,7 +63,7 @@ def read_gradable(folders: Sequence[Path]) -> list[Graded]:
     return [
         Graded(path, folder, "gradable", path.name)
         for folder in folders
-        for path in list_images(_images_of(folder))
+        for path in list_images(images_folder(folder))
     ]
 
 
@@ -71,12 +72,9 @@ def read_retinas(
 ) -> Iterator[tuple[Graded, Retina | None]]:
     """Each photograph cropped to its field, or None where it has none: a likely kind of reject."""
     for each in track(graded, "Reading photographs"):
-        rgb = read_labelled(each.path)
+        with naming(each.path):
+            rgb = read_rgb(each.path)
         try:
             yield each, crop_to_field(rgb)
         except PhotographError:
             yield each, None
-
-
-def _images_of(folder: Path) -> Path:
-    return folder / "images" if (folder / "images").is_dir() else folder

@@ -14,8 +14,12 @@ from venule.evaluation.intervals import Ratios, dice
 from venule.geometry import Point
 from venule.models import Model
 
+# A disc that is further off than this puts zone B on other stretches of the vessels.
+WRONG_SHIFT_RADII, WRONG_SIZE = 0.5, 0.2
+
 
 def score_model(folder: Path, model: Model) -> Iterator[Ratios]:
+    """Each photograph's scores, for `pooled`, from a folder of landmark labels."""
     for labels in read_landmark_labels(folder):
         retina = read_retina(labels.image)
         found = find_landmarks(retina, model)
@@ -41,14 +45,24 @@ def score_points(found: Landmarks, disc: Point | None, fovea: Point | None) -> d
 def score_outlines(
     found: Landmarks, disc: np.ndarray | None, cup: np.ndarray | None
 ) -> dict[str, float]:
-    if disc is None or not disc.any():
+    """From the true masks, where known. An empty mask of the disc says that none is in view."""
+    if disc is None:
         return {}
+    if not disc.any():
+        return {"disc_invented": found.disc is not None}
     radius_px = np.sqrt(disc.sum() / np.pi)
     found_disc = _filled(found.disc_outline, disc.shape)
     scores = {
         "disc_dice": np.divide(*dice(disc, found_disc)),
         "radius_error": abs(found.disc.radius / radius_px - 1) if found.disc else 1,
+        "disc_missed": found.disc is None,
     }
+    if found.disc:
+        centre_y, centre_x = np.argwhere(disc).mean(axis=0)
+        shift_radii = dist(found.disc[:2], (centre_x, centre_y)) / radius_px
+        scores["disc_wrong"] = (
+            shift_radii > WRONG_SHIFT_RADII or scores["radius_error"] > WRONG_SIZE
+        )
     if cup is not None and cup.any():
         found_cup = _filled(found.cup_outline, cup.shape)
         scores["cup_dice"] = np.divide(*dice(cup, found_cup))

@@ -3,9 +3,24 @@
 import cv2
 import numpy as np
 
-from venule.geometry import resize
+SHEAR = 0.08
 
-LESION_COLOURS = np.array([(-0.7, -2, -1), (1.5, 3, 2)], np.float32)  # in local contrast
+# How often each change is drawn, and how strong it is, in local contrast. All were set by eye.
+CHANNEL_GAIN_SPREADS, CROSS_TALK, GAINS = (0.25, 0.1, 0.35), 0.05, (0.75, 1.33)
+WEAK_CHANNEL_SHARES, WEAK_GAINS = {0: 0.06, 2: 0.1}, (0, 0.3)  # red saturates; blue may be black
+FOCUS_SHARE, FOCUS_SIGMAS_PX, SHARPENED_SHARE, SHARPENING = 0.25, (0.5, 1.5), 0.3, 0.6
+UNEVEN_SHARE, UNEVEN_SPREAD, UNEVEN_GRAIN_PX = 0.5, 0.25, 128
+NOISE_SHARE, NOISE_GRAINS_PX, NOISE_SPREADS = 0.15, (1.3, 3), (0.02, 0.2)
+GLOW_SHARE, GLOW_REACHES_PX, GLOW_STRENGTHS = 0.2, (3, 20), (-3, 6)
+MOTTLE_SHARE, MOTTLE_GRAINS_PX, MOTTLE_SPREADS, MOTTLE_GAINS = (
+    0.08,
+    (16, 64),
+    (0.1, 0.4),
+    (0.45, 0.8),
+)
+LESION_COLOURS = np.array([(-0.7, -2, -1), (1.5, 3, 2)], np.float32)  # blood, and exudates
+LESION_SHARE, LESION_GRAINS_PX, LESION_STRENGTHS = 0.08, (5, 24), (0.5, 1.5)
+CLUSTER_GRAIN_PX, CLUSTER_SPREAD, LESION_RARITIES = 96, 0.7, (1.8, 2.6)
 
 
 def random_view(
@@ -14,7 +29,9 @@ def random_view(
     """A 2 x 3 map from an image to a patch around `centre`: turned, sheared, perhaps mirrored."""
     angle = np.radians(rng.uniform(-turn_deg, turn_deg))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = zoom * (np.eye(2) + rng.uniform(-0.08, 0.08, (2, 2))) @ turn * (rng.choice((-1, 1)), 1)
+    linear = (
+        zoom * (np.eye(2) + rng.uniform(-SHEAR, SHEAR, (2, 2))) @ turn * (rng.choice((-1, 1)), 1)
+    )
     return np.column_stack([linear, (side_px - 1) / 2 - linear @ centre])
 
 
@@ -40,54 +57,40 @@ def smooth_noise(
     )
 
 
-def retaken(rng: np.random.Generator, photo: np.ndarray) -> np.ndarray:
-    """The same 8-bit RGB photograph, exposed and compressed anew, sometimes at a smaller size."""
-    gain = np.full(3, rng.uniform(0.5, 1.15))
-    if rng.random() < 0.2:  # red saturates
-        gain[0] = rng.uniform(0.9, 1.3) * 255 / (np.percentile(photo[::8, ::8, 0], 65) + 1)
-    exposed = cv2.transform(photo, np.diag(gain))
-    if min(photo.shape[:2]) > 900 and rng.random() < 0.4:
-        zoom = rng.uniform(0.5, 0.9)
-        exposed = cv2.resize(exposed, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
-    quality = (cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 92)))
-    saved = cv2.imencode(".jpg", cv2.cvtColor(exposed, cv2.COLOR_RGB2BGR), quality)[1]
-    decoded = cv2.imdecode(saved, cv2.IMREAD_COLOR_RGB)
-    assert decoded is not None
-    return resize(decoded, photo.shape[:2])
-
-
 def as_other_camera(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:
-    """Change the colour response, focus, haze and noise of a local-contrast image."""
-    mixing = np.diag(np.exp(rng.normal(0, (0.25, 0.1, 0.35)))) + rng.normal(0, 0.05, (3, 3))
-    for channel, chance in ((0, 0.06), (2, 0.1)):  # red saturates; blue is often all but black
-        if rng.random() < chance:
-            mixing[channel] *= rng.uniform(0, 0.3)
-    changed = cv2.transform(contrast, mixing * log_uniform(rng, 0.75, 1.33))
-    if rng.random() < 0.4:
-        blurred = cv2.GaussianBlur(changed, (0, 0), rng.uniform(0.5, 1.5))
-        sharpen = rng.random() < 0.3
-        changed = cv2.addWeighted(changed, 1.6, blurred, -0.6, 0) if sharpen else blurred
-    if rng.random() < 0.5:
-        changed *= np.exp(0.25 * smooth_noise(rng, changed.shape, 128))
-    if rng.random() < 0.3:
-        noise = smooth_noise(rng, changed.shape, rng.uniform(1.3, 3), channels=3)
-        changed += noise * np.float32(rng.uniform(0.02, 0.2)) * (contrast != 0)
+    """Change the colour response, focus, evenness and noise of a local-contrast image."""
+    mixing = np.diag(np.exp(rng.normal(0, CHANNEL_GAIN_SPREADS)))
+    mixing += rng.normal(0, CROSS_TALK, (3, 3))
+    for channel, share in WEAK_CHANNEL_SHARES.items():
+        if rng.random() < share:
+            mixing[channel] *= rng.uniform(*WEAK_GAINS)
+    changed = cv2.transform(contrast, mixing * log_uniform(rng, *GAINS))
+    if rng.random() < FOCUS_SHARE:
+        blurred = cv2.GaussianBlur(changed, (0, 0), rng.uniform(*FOCUS_SIGMAS_PX))
+        sharpened = cv2.addWeighted(changed, 1 + SHARPENING, blurred, -SHARPENING, 0)
+        changed = sharpened if rng.random() < SHARPENED_SHARE else blurred
+    if rng.random() < UNEVEN_SHARE:
+        changed *= np.exp(UNEVEN_SPREAD * smooth_noise(rng, changed.shape, UNEVEN_GRAIN_PX))
+    if rng.random() < NOISE_SHARE:
+        noise = smooth_noise(rng, changed.shape, rng.uniform(*NOISE_GRAINS_PX), channels=3)
+        changed += noise * rng.uniform(*NOISE_SPREADS) * (contrast != 0)
     return changed
 
 
 def as_other_eye(rng: np.random.Generator, contrast: np.ndarray) -> np.ndarray:
-    """Add what labelled eyes seldom show: a glowing rim, a cataract's haze, blood and exudates."""
+    """Add what labelled eyes seldom show: a glowing rim, a mottled ground, blood and exudates."""
     lit, shape = contrast != 0, contrast.shape
-    if rng.random() < 0.2 and not lit.all():
+    if rng.random() < GLOW_SHARE and not lit.all():
         outside = np.float32(1) - lit[..., 1]
-        glow = cv2.blur(outside, (2 * int(rng.integers(3, 20)) + 1,) * 2)[..., None]
-        contrast = contrast + glow * np.float32(rng.uniform(-3, 6))
-    if rng.random() < 0.15:
-        mottle = smooth_noise(rng, shape, rng.uniform(16, 64)) * np.float32(rng.uniform(0.1, 0.4))
-        contrast = contrast * np.float32(rng.uniform(0.45, 0.8)) + mottle
+        glow = cv2.blur(outside, (2 * int(rng.integers(*GLOW_REACHES_PX)) + 1,) * 2)[..., None]
+        contrast = contrast + glow * rng.uniform(*GLOW_STRENGTHS)
+    if rng.random() < MOTTLE_SHARE:
+        mottle = smooth_noise(rng, shape, rng.uniform(*MOTTLE_GRAINS_PX))
+        contrast = mottle * rng.uniform(*MOTTLE_SPREADS) + contrast * rng.uniform(*MOTTLE_GAINS)
     for colour in LESION_COLOURS:
-        if rng.random() < 0.08:
-            grain = smooth_noise(rng, shape, log_uniform(rng, 5, 24))
-            spots = 2 * (grain + 0.7 * smooth_noise(rng, shape, 96) - rng.uniform(1.8, 2.6))
-            contrast = contrast + spots.clip(0, 1) * np.float32(rng.uniform(0.5, 1.5)) * colour
+        if rng.random() < LESION_SHARE:
+            grain = smooth_noise(rng, shape, log_uniform(rng, *LESION_GRAINS_PX))
+            clusters = CLUSTER_SPREAD * smooth_noise(rng, shape, CLUSTER_GRAIN_PX)
+            spots = (2 * (grain + clusters - rng.uniform(*LESION_RARITIES))).clip(0, 1)
+            contrast = contrast + spots * rng.uniform(*LESION_STRENGTHS) * colour
     return contrast * lit

@@ -1,9 +1,7 @@
 """Networks to model folders and back. The ONNX file is also the trainable form."""
 
-import json
 import logging
 import warnings
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +13,10 @@ from onnx import numpy_helper
 from onnxscript.optimizer import remove_unused_nodes
 from torch import Tensor, nn
 
-import venule
 from venule.anatomy.preparation import SIDE_MULTIPLE_PX
 from venule.errors import UsageError
 from venule.io.files import replacing
-from venule.models import CARD_FILE, FORMAT_VERSION, NETWORK_FILE, Model
-from venule.training.loop import Run, Scores
+from venule.models import EIGHT_BIT_FILE, NETWORK_FILE, Model
 
 TOLERANCE = 2e-3
 
@@ -69,30 +65,8 @@ def export_onnx(
         scratch.write_bytes(content)
 
 
-def load_weights(network: nn.Module, model: Model) -> None:
-    stored = {each.name: each for each in onnx.load(model.folder / NETWORK_FILE).graph.initializer}
-    state = {}
-    for name, tensor in network.state_dict().items():
-        if name.endswith("num_batches_tracked"):
-            state[name] = tensor
-        elif name in stored and tuple(stored[name].dims) == tensor.shape:
-            state[name] = torch.tensor(numpy_helper.to_array(stored[name]))
-        else:
-            raise UsageError(f"{model.folder} was trained by another recipe: it lacks {name}")
-    network.load_state_dict(state)
-
-
-def save_model(
-    network: nn.Module,
-    kind: str,
-    settings: dict[str, Any],
-    run: Run,
-    folders: Sequence[Path],
-    scores: Scores,
-    start: Model | None,
-    side_px: int | None = None,
-) -> None:
-    """Write a network and its card. It takes batches of `side_px`, else one image of any size."""
+def export_network(network: nn.Module, out: Path, side_px: int | None = None) -> None:
+    """Write a folder's network. It takes batches of `side_px`, else one image of any size."""
     if side_px:
         shape, free_axes = (2, 3, side_px, side_px), {0: torch.export.Dim("batch")}
     else:
@@ -100,21 +74,28 @@ def save_model(
         free_axes = {
             axis: SIDE_MULTIPLE_PX * torch.export.Dim(f"n{axis}", min=2) for axis in (2, 3)
         }
-    export_onnx(network, torch.randn(shape), run.out / NETWORK_FILE, free_axes)
-    leg = {
-        "command": run.command,
-        "data": ["/".join(folder.resolve().parts[-2:]) for folder in folders],
-        "seed": run.seed,
-        "venule": venule.__version__,
-        "validation": {name: round(score, 4) for name, score in scores.items()},
-    }
-    inherited = start.card if start else {}
-    card: dict[str, Any] = {
-        "kind": kind,
-        "format_version": FORMAT_VERSION,
-        "settings": settings,
-        **{key: inherited[key] for key in ("terms", "credit") if key in inherited},
-        "training": [*inherited.get("training", []), leg],
-    }
-    with replacing(run.out / CARD_FILE) as scratch:
-        scratch.write_text(json.dumps(card, indent=2) + "\n")
+    (out / EIGHT_BIT_FILE).unlink(missing_ok=True)  # it was the copy of another network
+    export_onnx(network, torch.randn(shape), out / NETWORK_FILE, free_axes)
+
+
+def load_weights(network: nn.Module, model: Model) -> None:
+    """Give a network a model's weights. It may be wider than the model, and still acts the same."""
+    stored = {each.name: each for each in onnx.load(model.folder / NETWORK_FILE).graph.initializer}
+    state = network.state_dict()
+    for name, fresh in state.items():
+        if name.endswith("num_batches_tracked"):
+            continue
+        if name not in stored or any(np.greater(stored[name].dims, fresh.shape)):
+            raise UsageError(f"{model.folder} was trained by another recipe: it lacks {name}")
+        state[name] = _grown(torch.tensor(numpy_helper.to_array(stored[name])), fresh)
+    network.load_state_dict(state)
+
+
+def _grown(trained: Tensor, fresh: Tensor) -> Tensor:
+    """A layer with as many channels as `fresh`, in which the trained ones ignore any new ones."""
+    grown = fresh.clone()
+    if fresh.ndim > 1:
+        grown *= trained.std() / fresh.std().clamp(min=1e-12)
+        grown[: len(trained)] = 0
+    grown[tuple(map(slice, trained.shape))] = trained
+    return grown

@@ -22,13 +22,14 @@ from venule.models import Model
 
 CHECKPOINT_INTERVAL_S = 60
 VALIDATION_SHARE = 0.1
-MUON_RATE = 3e-3
+MUON_RATE, MUON_DECAY, MUON_MOMENTUM = 3e-3, 0.05, 0.9
+WARM_UP_STEPS, FALLING_SHARE = 100, 0.7
 
 Scores = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """What any training run needs to know."""
 
     out: Path
@@ -38,6 +39,7 @@ class Run:
     learning_rate: float | None = None  # None for the recipe's own
     validations: int = 8
     keep_last: bool = False  # rather than the weights that validate best
+    compiled: bool = False  # by torch.compile, which needs a C++ compiler and a minute or two
     command: str = ""  # for the card
     on_step: Callable[[str, int, int, Scores], None] = lambda *_: None
 
@@ -46,7 +48,7 @@ class Run:
             raise UsageError("the device 'cuda' was asked for, but torch finds no GPU")
 
 
-class Task(nn.Module):
+class TrainingTask(nn.Module):
     """One thing to learn. All its modules and buffers go into the checkpoint."""
 
     name: str
@@ -54,7 +56,7 @@ class Task(nn.Module):
     optimisers: list[torch.optim.Optimizer]
 
     def step(self, rng: np.random.Generator) -> Scores:
-        """Draw a batch, update the weights, and return the losses."""
+        """Draw a batch, update the weights, and return the losses and any running scores."""
         raise NotImplementedError
 
     def validate(self) -> Scores:
@@ -63,11 +65,16 @@ class Task(nn.Module):
 
     def rate_factor(self, step: int, steps: int) -> float:
         """A short warm-up, a plateau, and a long straight fall to zero."""
-        return min(1, (step + 1) / min(100, steps / 10), (1 - step / steps) / 0.7)
+        rising = (step + 1) / min(WARM_UP_STEPS, steps / 10)
+        return min(1, rising, (1 - step / steps) / FALLING_SHARE)
 
 
 def fit(
-    task: Task, run: Run, folders: Sequence[Path], start: Model | None, recipe: object = None
+    task: TrainingTask,
+    run: TrainingRun,
+    folders: Sequence[Path],
+    start: Model | None,
+    recipe: object = None,
 ) -> Scores:
     """Train, leave the best weights in `task.network`, and return their validation scores.
 
@@ -101,7 +108,7 @@ def fit(
         state["losses"].append(losses)
         if step + 1 in due:
             recent, state["losses"] = state["losses"], []
-            means = {f"{key}_loss": fmean(each[key] for each in recent) for key in losses}
+            means = {key: fmean(each[key] for each in recent) for key in losses}
             state["history"].append({"step": step + 1, **means, **_keep_if_best(task, state, run)})
             _write_history(state["history"], run.out / task.name)
         if step + 1 in due or time.monotonic() - saved_at > CHECKPOINT_INTERVAL_S:
@@ -116,7 +123,7 @@ def fit(
     return state["best_scores"]
 
 
-def _keep_if_best(task: Task, state: dict[str, Any], run: Run) -> Scores:
+def _keep_if_best(task: TrainingTask, state: dict[str, Any], run: TrainingRun) -> Scores:
     with torch.no_grad():
         scores = {name: float(value) for name, value in task.eval().validate().items()}
     leading = next(iter(scores))
@@ -166,18 +173,18 @@ def muon(parameters: Iterable[nn.Parameter], rate: float | None) -> torch.optim.
     return Muon(
         list(parameters),
         lr=rate or MUON_RATE,
-        weight_decay=0.05,
-        momentum=0.9,
+        weight_decay=MUON_DECAY,
+        momentum=MUON_MOMENTUM,
         normalize_spatial=False,
     )
 
 
 def descend(optimiser: torch.optim.Optimizer, losses: dict[str, Tensor]) -> Scores:
-    """One step down the sum of the losses."""
+    """One step down the sum of the losses, which come back as numbers."""
     optimiser.zero_grad()
     torch.stack(list(losses.values())).sum().backward()
     optimiser.step()
-    return {name: loss.item() for name, loss in losses.items()}
+    return {f"{name}_loss": loss.item() for name, loss in losses.items()}
 
 
 def mixed_precision(device: str) -> torch.autocast:

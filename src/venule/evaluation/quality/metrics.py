@@ -1,4 +1,4 @@
-"""The paper's metrics (section 3.4), for the two ways of making three grades into two classes."""
+"""The metrics of Avilés-Rodríguez et al. 2021, for two ways of making three grades into two."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ def tasks_in(grades: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def binary_metrics(gradable: np.ndarray, kept: np.ndarray, score: np.ndarray) -> dict[str, Any]:
-    """Overall precision, recall and F1 weigh each class by its size, as in the paper's tables.
+    """Overall precision, recall and F1 weigh each class by its size.
 
     The confusion matrix has a row for each true class, gradable first.
     """

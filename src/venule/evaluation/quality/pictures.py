@@ -1,4 +1,4 @@
-"""Pictures of a quality evaluation (the paper's figures 11 to 14)."""
+"""Pictures of a quality evaluation (Avilés-Rodríguez et al. 2021, figures 11 to 14)."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,9 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from sklearn.metrics import ConfusionMatrixDisplay, RocCurveDisplay
 
-from venule.datasets.folders import read_labelled
 from venule.evaluation.quality.metrics import tasks_in
 from venule.geometry import resize
+from venule.io.images import read_rgb
 from venule.quality.gate import REJECT
 
 SHEET_COLUMNS, SHEET_ROWS, TILE_PX = 6, 8, 256
@@ -44,7 +44,7 @@ def draw_sheet(photos: Sequence[Path], captions: Sequence[str], path: Path) -> N
     grid = figure.add_gridspec(rows, SHEET_COLUMNS, left=0.01, right=0.99, bottom=0, wspace=0.04)
     grid.update(top=1 - 0.8 / figure.get_figheight())
     for place, index in enumerate(np.linspace(0, len(photos) - 1, count).round().astype(int)):
-        rgb = read_labelled(photos[index])
+        rgb = read_rgb(photos[index])
         height, width = np.ceil(np.multiply(rgb.shape[:2], TILE_PX / max(rgb.shape))).astype(int)
         axes = figure.add_subplot(grid[place])
         axes.imshow(resize(rgb, (height, width)))

@@ -1,99 +1,110 @@
-"""Labelled photographs, brought to the artery/vein network's scale."""
+"""Photographs with their vessels, brought to the artery/vein network's scale."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import cv2
 import numpy as np
-from torch import Tensor
 
-from venule.anatomy.preparation import Preparation, padded, prepare
-from venule.datasets.folders import list_images, match_masks, read_labelled, read_retina
-from venule.errors import UsageError
+from venule.anatomy.landmarks import find_landmarks
+from venule.anatomy.preparation import Preparation, prepare
+from venule.anatomy.vessels import segment
+from venule.datasets.folders import (
+    images_folder,
+    list_images,
+    match_masks,
+    naming,
+    read_retina,
+)
+from venule.errors import PhotographError, UsageError
+from venule.evaluation.haze import veil_of
 from venule.field import Retina, crop_to_field
 from venule.geometry import Circle, resize
-from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, labels_from_colours
-from venule.training.augment import (
-    as_other_camera,
-    as_other_eye,
-    log_uniform,
-    random_view,
-    retaken,
-    warp,
-)
-from venule.training.loop import Scores, as_batch, held_out, mixed_precision
+from venule.io.images import read_rgb
+from venule.io.labels import read_labels
+from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN
+from venule.models import Model, load_model
+from venule.quality.gate import GOOD, assess
+from venule.tracing.false_crossings import doubt_false_crossings
+from venule.training.loop import held_out
 
-Widths = Mapping[Path, tuple[float, float]]  # factors on a folder's arteries and veins
+VESSEL_ONLY_WEIGHT = 0.4  # labels without arteries and veins teach only half of the job
+UNLABELLED_SHARE = 0.25  # of all patches
+SURE_KIND = 0.8  # a model's own label counts as artery or vein from this probability on
 
 
 @dataclass(frozen=True)
-class Example:
-    image: np.ndarray  # (side, side, 3) float32, as `prepare` gives it
+class VesselFolders:
+    """What an artery/vein model learns from."""
+
+    labelled: Sequence[Path]  # each with images/ and labels/
+    unlabelled: Sequence[Path] = ()  # photographs that the starting model labels
+    # Factors on the widths of a labelled folder's arteries and of its veins.
+    widths: Mapping[Path, tuple[float, float]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class VesselExample:
+    """One photograph, with every array at the network's scale."""
+
+    retina: Retina
     cover: np.ndarray  # (side, side, 4) uint8: how much of a pixel is artery, vein, both, unknown
-    retakes: tuple[np.ndarray, ...] = ()  # `image` again, from the photograph `retaken`
+    strength: np.ndarray  # (side, side) float32: the size of the network's input, in green
+    disc_xy: np.ndarray | None
+    weight: float = 1  # how often it is drawn
+
+    @cached_property
+    def inside(self) -> np.ndarray:
+        return self.retina.inside
+
+    @cached_property
+    def veil(self) -> np.ndarray:
+        return veil_of(self.retina.rgb, field_px=len(self.cover))
 
     @cached_property
     def vessel_xy(self) -> np.ndarray:
         """Places on vessels, to centre patches on."""
-        return np.argwhere(self.cover[::4, ::4].any(axis=2))[:, ::-1] * 4.0
+        return np.argwhere(self.cover[::4, ::4].sum(axis=2) > 64)[:, ::-1] * 4
 
 
 def load_examples(
-    folders: Sequence[Path],
-    how: Preparation,
-    find_disc: Callable[[Retina], Circle | None],
-    retakes: int = 0,
-    widths: Widths | None = None,
-) -> tuple[list[Example], list[Example]]:
+    folders: VesselFolders, how: Preparation, teacher: Model | None = None
+) -> tuple[list[VesselExample], list[VesselExample]]:
     """The training and the validation part. Any fault in the folders is raised here."""
-    training: list[Example] = []
-    validation: list[Example] = []
-    rng = np.random.default_rng(0)
-    listed = [list_images(folder / "images") for folder in folders]
-    masks = [match_masks(images, images[0].parents[1] / "labels") for images in listed]
-    for folder, images, label_paths in zip(folders, listed, masks, strict=True):
+    training: list[VesselExample] = []
+    validation: list[VesselExample] = []
+    listed = {folder: list_images(folder / "images") for folder in folders.labelled}
+    masks = {folder: match_masks(images, folder / "labels") for folder, images in listed.items()}
+    unlabelled = [path for each in folders.unlabelled for path in list_images(images_folder(each))]
+    for folder, images in listed.items():
         held = held_out(images)
-        for path, label_path in zip(images, label_paths, strict=True):
-            retina = read_retina(path)
-            labels = labels_from_colours(read_labelled(label_path, retina.frame.photo_shape))
-            disc = find_disc(retina)
-            image, retina = prepare(retina, how, disc)
-            labels = _doubt_false_crossings(labels, disc)
-            kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
-            cover = retina.frame.image_from_photo(cv2.merge(kinds))
-            if widths and folder in widths:
-                cover = _widened(cover, widths[folder])
-            if not cover[..., :2].any():
-                raise UsageError(f"{label_path} has no artery (red) or vein (blue) in the field")
-            if path in held:
-                validation.append(Example(image, cover))
-                continue
-            photos = (retaken(rng, photo) for photo in [read_labelled(path)] * retakes)
-            others = (prepare(crop_to_field(each, retina.field), how, disc)[0] for each in photos)
-            training.append(Example(image, cover, tuple(others)))
+        for path, label_path in zip(images, masks[folder], strict=True):
+            example = _labelled(path, label_path, how)
+            if folder in folders.widths:
+                example = replace(example, cover=widened(example.cover, folders.widths[folder]))
+            (validation if path in held else training).append(example)
+    if not all(any(map(has_kinds, part)) for part in (training, validation)):
+        raise UsageError("the labels have no artery (red) or vein (blue) in the field")
+    if unlabelled:
+        if not teacher:
+            raise UsageError("unlabelled photographs need a model to label them: give --from")
+        taught = list(_model_labelled(unlabelled, how, teacher))
+        weight = sum(each.weight for each in training) * UNLABELLED_SHARE / (1 - UNLABELLED_SHARE)
+        training += [replace(each, weight=weight / len(taught)) for each in taught]
     return training, validation
 
 
-def _doubt_false_crossings(labels: np.ndarray, disc: Circle | None) -> np.ndarray:
-    """Green on the disc, or not touching both trees, is an uncertain vessel, as HRF paints them."""
-    _, pieces = cv2.connectedComponents((labels == CROSSING).view(np.uint8))
-    beside_artery, beside_vein = (
-        pieces[cv2.dilate((labels == code).view(np.uint8), np.ones((3, 3), np.uint8)) > 0]
-        for code in (ARTERY, VEIN)
-    )
-    true_crossing = np.isin(pieces, np.intersect1d(beside_artery, beside_vein))
-    if disc:
-        x, y, radius = map(round, disc)
-        cv2.circle(true_crossing.view(np.uint8), (x, y), radius, 0, cv2.FILLED)
-    return np.where((labels == CROSSING) & ~true_crossing, np.uint8(UNKNOWN), labels)
+def has_kinds(example: VesselExample) -> bool:
+    """Whether its labels tell arteries from veins."""
+    return bool(example.cover[..., :2].any())
 
 
-def _widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
+def widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
     """Move the edges of arteries and of veins, each by a share of its local width."""
     side_px, fine = len(cover), 3  # edges move by parts of a pixel
-    widened = cover.copy()
+    result = cover.copy()
     for channel, factor in enumerate(factors):
         tree = cv2.add(cover[..., channel], cover[..., 2])
         mask = (resize(tree, (fine * side_px,) * 2) > 127).view(np.uint8)
@@ -102,42 +113,53 @@ def _widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
         depth = within - beyond + 0.5 - mask
         moved = (depth + (factor - 1) * radius + 0.5).clip(0, 1)
         change = 255 * resize(moved - mask, (side_px, side_px))
-        room = 255 - widened.sum(axis=2, dtype=np.int16)
-        widened[..., channel] = (cover[..., channel] + np.minimum(change, room)).clip(0, 255)
-    return widened
+        room = 255 - result.sum(axis=2, dtype=np.int16)
+        result[..., channel] = (cover[..., channel] + np.minimum(change, room)).clip(0, 255)
+    return result
 
 
-def random_patch(
-    rng: np.random.Generator, examples: Sequence[Example], side_px: int, takes: int = 1
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    """One patch around some vessel, with its cover, as each of `takes` cameras might see it."""
-    example = examples[int(rng.integers(len(examples)))]
-    centre = rng.choice(example.vessel_xy) + rng.normal(0, 24, 2)
-    # A wide patch is drawn towards the middle, or much of it would be empty.
-    reach_px = max(len(example.cover) / 2 - 0.4 * side_px, 0)
-    centre = len(example.cover) / 2 + (centre - len(example.cover) / 2).clip(-reach_px, reach_px)
-    view = random_view(rng, centre, side_px, log_uniform(rng, 0.75, 1.25))
-    images, cover = (example.image, *example.retakes), warp(example.cover, view, side_px)
-    chosen = np.resize(rng.permutation(len(images)), takes)
-    patches = (as_other_eye(rng, warp(images[each], view, side_px)) for each in chosen)
-    return [(as_other_camera(rng, patch), cover) for patch in patches]
+def _labelled(path: Path, label_path: Path, how: Preparation) -> VesselExample:
+    retina = read_retina(path)
+    with naming(label_path):
+        labels = doubt_false_crossings(read_labels(label_path, retina.frame.photo_shape))
+    example = _unpainted(retina, how, _disc(retina))
+    kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
+    example = replace(example, cover=example.retina.frame.image_from_photo(cv2.merge(kinds)))
+    if not len(example.vessel_xy):
+        raise UsageError(f"{label_path} has no vessel in the field")
+    return example if has_kinds(example) else replace(example, weight=VESSEL_ONLY_WEIGHT)
 
 
-def validation_scores(
-    examples: Sequence[Example], predict: Callable[[Tensor], Tensor], device: str
-) -> Scores:
-    """Accuracy under the rule "all" and vessel Dice at the network's scale, and a blend of them."""
-    accuracy, dice = [], []
-    for example in examples:
-        image = padded(example.image.transpose(2, 0, 1)).transpose(1, 2, 0)
-        with mixed_precision(device):
-            prediction = predict(as_batch([image], device))[0].cpu().numpy()
-        side_px = len(example.cover)
-        artery, vein, vessel = prediction[:, :side_px, :side_px]
-        cover = example.cover / np.float32(255)
-        right = np.where(artery > vein, cover[..., 0], cover[..., 1])
-        accuracy.append(right.sum() / cover[..., :2].sum())
-        true, found = cover.sum(axis=2) > 0.5, vessel > 0.5
-        dice.append(2 * (true & found).sum() / (true.sum() + found.sum()))
-    scores = {"accuracy": float(np.mean(accuracy)), "dice": float(np.mean(dice))}
-    return {"blend": (2 * scores["accuracy"] + scores["dice"]) / 3, **scores}
+def _model_labelled(paths: list[Path], how: Preparation, teacher: Model) -> Iterator[VesselExample]:
+    """Those that the gate calls good, with the teacher's probabilities as their labels.
+
+    The teacher sees whole trees in a clear photograph, and its pupil only spoilt patches.
+    """
+    for path in paths:
+        try:
+            retina = crop_to_field(read_rgb(path))
+            if assess(retina, load_model("quality")).grade != GOOD:
+                continue
+        except PhotographError:
+            continue  # nobody has vouched for these files
+        disc = _disc(retina)
+        artery, vein, vessel = segment(retina, teacher, disc).probabilities
+        crossing = artery + vein - vessel
+        either = vessel - crossing
+        is_artery, is_vein = (each - crossing > SURE_KIND * either for each in (artery, vein))
+        kinds = [either * is_artery, either * is_vein, crossing, either * ~(is_artery | is_vein)]
+        cover = cv2.convertScaleAbs(cv2.merge(kinds), alpha=255)
+        example = replace(_unpainted(retina, how, disc), cover=cover)
+        if len(example.vessel_xy):
+            yield example
+
+
+def _unpainted(retina: Retina, how: Preparation, disc: Circle | None) -> VesselExample:
+    image, scaled = prepare(retina, how, disc)
+    disc_xy = scaled.frame.points_from_photo(disc[:2]) if disc else None
+    cover = np.zeros((*image.shape[:2], 4), np.uint8)
+    return VesselExample(scaled, cover, abs(image[..., 1]), disc_xy)
+
+
+def _disc(retina: Retina) -> Circle | None:
+    return find_landmarks(retina, load_model("landmarks")).disc

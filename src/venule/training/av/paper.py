@@ -1,4 +1,8 @@
-"""TR-GAN as published: a U-Net on ResNet-18, trained on patches against the topology losses."""
+"""TR-GAN as published: a U-Net on ResNet-18, trained on patches against the topology losses.
+
+Chen et al. 2020, "TR-GAN: Topology Ranking GAN with Triplet Loss for Retinal Artery/Vein
+Classification". They do not say how they augment; the patches here are the default recipe's.
+"""
 
 from collections.abc import Sequence
 
@@ -9,7 +13,8 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, interpolate
 
 from venule.anatomy.vessels import PATCH_PX
-from venule.training.av.examples import Example, validation_scores
+from venule.training.av.examples import VesselExample
+from venule.training.av.patches import random_rgb_patch
 from venule.training.av.shuffle import PAPER_WINDOW_SHARE
 from venule.training.av.topology import (
     PAPER_BETAS,
@@ -19,13 +24,22 @@ from venule.training.av.topology import (
     known_pixels,
     targets,
 )
-from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision
+from venule.training.av.validation import validation_scores
+from venule.training.loop import (
+    Scores,
+    TrainingRun,
+    TrainingTask,
+    as_batch,
+    descend,
+    mixed_precision,
+)
 from venule.training.pretrained import imagenet_scaled, pretrained
 from venule.training.unet import convolution
 
 BATCH = 4
 ENCODER = "resnet18.tv_in1k"
 HALVING_STEPS = 7000
+FIRST_LOGIT = -2.5  # about 8 % of pixels are vessel
 CLASS_WEIGHTS = (0.3, 0.3, 0.4)  # artery, vein, vessel
 
 
@@ -42,7 +56,7 @@ class Generator(nn.Module):
             for wide, width in zip(inputs, widths, strict=True)
         )
         self.head = nn.Conv2d(widths[-1], 3, 1)
-        nn.init.constant_(self.head.bias, -2.5)  # type: ignore[arg-type]  # vessels are rare
+        nn.init.constant_(self.head.bias, FIRST_LOGIT)  # type: ignore[arg-type]
 
     def logits(self, images: Tensor) -> Tensor:
         skips = [images, *self.encoder(imagenet_scaled((images + 1) / 2))]
@@ -63,16 +77,16 @@ def pixel_loss(logits: Tensor, cover: Tensor) -> Tensor:
     return losses.mean(dim=(0, 2, 3)) @ logits.new_tensor(CLASS_WEIGHTS)
 
 
-class PaperTask(Task):
+class PaperTask(TrainingTask):
     name = "generator"
     network: Generator
 
     def __init__(
         self,
         network: Generator,
-        training: Sequence[Example],
-        held: Sequence[Example],
-        run: Run,
+        training: Sequence[VesselExample],
+        held: Sequence[VesselExample],
+        run: TrainingRun,
         topology: Topology,
     ) -> None:
         super().__init__()
@@ -86,18 +100,12 @@ class PaperTask(Task):
         return 0.5 ** (step // HALVING_STEPS)
 
     def step(self, rng: np.random.Generator) -> Scores:
-        patches = zip(*(self._patch(rng) for _ in range(BATCH)), strict=True)
-        images, cover = (as_batch(each, self.device) for each in patches)
+        patches = [random_rgb_patch(rng, self.examples, PATCH_PX) for _ in range(BATCH)]
+        images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
         with mixed_precision(self.device):
             logits = self.network.logits(images)
         losses, own = self.topology(rng, images, cover, logits.sigmoid())
         return descend(self.optimisers[0], {"pixel": pixel_loss(logits, cover), **losses}) | own
 
     def validate(self) -> Scores:
-        return validation_scores(self.held, self.network, self.device)
-
-    def _patch(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        example = self.examples[int(rng.integers(len(self.examples)))]
-        y, x = rng.integers(len(example.cover) - PATCH_PX + 1, size=2)
-        patch = np.s_[y : y + PATCH_PX, x : x + PATCH_PX]
-        return example.image[patch], example.cover[patch]
+        return validation_scores(self.held, self.network, self.device, "rgb")

@@ -1,4 +1,4 @@
-"""Training an artery/vein model, by venule's own recipe or by the TR-GAN paper's."""
+"""Training an artery/vein model, by venule's own recipe or by TR-GAN's (Chen et al. 2020)."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,58 +7,63 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.preparation import Preparation
 from venule.anatomy.vessels import PATCH_PX
 from venule.datasets.folders import list_images, read_retina
 from venule.errors import UsageError
-from venule.models import Model, load_model
-from venule.training.av.examples import Widths, load_examples
+from venule.models import Model
+from venule.training.av.examples import VesselExample, VesselFolders, load_examples
 from venule.training.av.paper import Generator, PaperTask
-from venule.training.av.refiner import Refined, RefinerTask
+from venule.training.av.patches import random_patches
+from venule.training.av.refiner import WIDE_PATCH_PX, Refined, RefinerTask
 from venule.training.av.segmenter import SegmenterTask
 from venule.training.av.topology import Topology
-from venule.training.export import load_weights, save_model
-from venule.training.loop import Run, Scores, Task, fit
+from venule.training.cards import training_leg, write_card
+from venule.training.eight_bits import write_eight_bit_copy
+from venule.training.export import export_network, load_weights
+from venule.training.loop import Scores, TrainingRun, TrainingTask, fit
 
-RETAKES = 3
 STAGES = ("segmenter", "refiner")
 PREPARATION = Preparation("contrast", field_px=864, disc_px=104)
+CALIBRATION_PATCHES = 8
 
 
 def train_refined(
-    folders: Sequence[Path],
-    run: Run,
+    folders: VesselFolders,
+    run: TrainingRun,
     topology: Topology,
     start: Model | None = None,
     stages: Sequence[str] = STAGES,
-    widths: Widths | None = None,
 ) -> Scores:
-    """Train each of the stages for `run.steps`, and write the model to `run.out`."""
+    """Train each of the stages for `run.steps`, and write the model to `run.out`.
+
+    Returns:
+        The validation scores of the last stage.
+    """
     torch.manual_seed(run.seed)
     network = Refined()
     if start:
         load_weights(network, start)
     elif "segmenter" not in stages:
         raise UsageError("the refiner learns from a trained segmenter: name a model to start from")
-    landmarks = load_model("landmarks")
     how = Preparation(**start.card["settings"]) if start else PREPARATION
-    parts = load_examples(
-        folders, how, lambda retina: find_landmarks(retina, landmarks).disc, RETAKES, widths
-    )
-    tasks: list[Task] = []
+    training, held = load_examples(folders, how, teacher=start)
+    tasks: list[TrainingTask] = []
     if "segmenter" in stages:
-        tasks.append(SegmenterTask(network.segmenter, *parts, run))
+        tasks.append(SegmenterTask(network.segmenter, training, held, run))
     if "refiner" in stages:
-        tasks.append(RefinerTask(network, *parts, run, topology))
+        tasks.append(RefinerTask(network, training, held, run, topology))
+    used = [*folders.labelled, *folders.unlabelled]
     for task in tasks:
-        scores = fit(task, run, folders, start, (topology, widths))
-    save_model(network, "av", asdict(how), run, folders, scores, start)
+        scores = fit(task, run, used, start, (topology, list(folders.widths.values())))
+    export_network(network, run.out)
+    write_eight_bit_copy(run.out, _calibration_batches(training))
+    write_card(run.out, "av", asdict(how), training_leg(run.command, used, run.seed, scores), start)
     return scores
 
 
 def train_paper(
-    folders: Sequence[Path], run: Run, topology: Topology, start: Model | None = None
+    folders: Sequence[Path], run: TrainingRun, topology: Topology, start: Model | None = None
 ) -> Scores:
     """Train TR-GAN at the photographs' own size, and write the model to `run.out`."""
     torch.manual_seed(run.seed)
@@ -66,9 +71,11 @@ def train_paper(
     if start:
         load_weights(network, start)
     how = Preparation(**start.card["settings"]) if start else _own_size(folders)
-    task = PaperTask(network, *load_examples(folders, how, lambda _: None), run, topology)
+    task = PaperTask(network, *load_examples(VesselFolders(folders), how), run, topology)
     scores = fit(task, run, folders, start, topology)
-    save_model(network, "av", asdict(how), run, folders, scores, start)
+    export_network(network, run.out)
+    leg = training_leg(run.command, folders, run.seed, scores)
+    write_card(run.out, "av", asdict(how), leg, start)
     return scores
 
 
@@ -76,3 +83,9 @@ def _own_size(folders: Sequence[Path]) -> Preparation:
     paths = [path for folder in folders for path in list_images(folder / "images")]
     side_px = round(np.median([read_retina(path).frame.side_px for path in paths]))
     return Preparation("rgb", field_px=max(side_px, PATCH_PX))
+
+
+def _calibration_batches(examples: Sequence[VesselExample]) -> list[np.ndarray]:
+    rng = np.random.default_rng(0)
+    patches = [random_patches(rng, examples, WIDE_PATCH_PX)[0] for _ in range(CALIBRATION_PATCHES)]
+    return [image.transpose(2, 0, 1)[None] for image, _ in patches]

@@ -15,17 +15,31 @@ from venule.anatomy.preparation import SIDE_MULTIPLE_PX
 from venule.anatomy.vessels import PATCH_PX
 from venule.geometry import FLIPS
 from venule.training.augment import smooth_noise
-from venule.training.av.examples import Example, random_patch, validation_scores
+from venule.training.av.examples import VesselExample
+from venule.training.av.patches import random_patches
 from venule.training.av.segmenter import Segmenter, kind_loss, probabilities
 from venule.training.av.shuffle import shuffled
 from venule.training.av.topology import Topology, TopologyLosses
-from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision, muon
+from venule.training.av.validation import validation_scores
+from venule.training.loop import (
+    Scores,
+    TrainingRun,
+    TrainingTask,
+    as_batch,
+    descend,
+    mixed_precision,
+    muon,
+)
 from venule.training.unet import UNet
 
 PASSES = 4
 WIDE_PATCH_PX = 512
 SHUFFLED_SHARE = 0.15
 SHUFFLE_WINDOW_PX = (12, 96)
+SHUFFLED_BLUR_PX, SHUFFLED_LOGITS = 0.8, (1, 3)  # make a mask look like the segmenter's output
+# The segmenter knows its training photographs and errs more on any others, so its logit of kind
+# is scaled, and smooth noise is added to it.
+ERROR_GRAIN_PX, ERROR_LOGITS, GAINS, GAIN_SPREAD = (24, 96), (0, 2.2), (0.6, 1.1), 0.3
 
 
 class Refiner(nn.Module):
@@ -72,7 +86,7 @@ class Refined(nn.Module):
         return interpolate(kind, size, mode="bilinear").flip(-1)
 
 
-class RefinerTask(Task):
+class RefinerTask(TrainingTask):
     """A batch is a queue of patches, each one pass further on. A step draws one and retires one."""
 
     name = "refiner"
@@ -84,9 +98,9 @@ class RefinerTask(Task):
     def __init__(
         self,
         refined: Refined,
-        training: Sequence[Example],
-        held: Sequence[Example],
-        run: Run,
+        training: Sequence[VesselExample],
+        held: Sequence[VesselExample],
+        run: TrainingRun,
         topology: Topology,
     ) -> None:
         super().__init__()
@@ -121,17 +135,18 @@ class RefinerTask(Task):
 
     @torch.no_grad()
     def _draw(self, rng: np.random.Generator) -> None:
-        ((image, cover),) = random_patch(rng, self.examples, WIDE_PATCH_PX)
+        ((image, cover),) = random_patches(rng, self.examples, WIDE_PATCH_PX)
         images = as_batch([image], self.device)
         if rng.random() < SHUFFLED_SHARE:
             evidence = as_batch([_shuffled_evidence(rng, cover)], self.device)
         else:
             with mixed_precision(self.device):
                 evidence = self.refined.segmenter.eval().evidence(images)
-        # The segmenter knows its training photographs, and errs more on any others.
-        gain, error = (smooth_noise(rng, cover.shape, rng.uniform(24, 96)) for _ in range(2))
-        gain = np.exp(0.3 * gain) * np.float32(rng.uniform(0.6, 1.1))
-        error = error * np.float32(rng.uniform(0, 2.2))
+        gain, error = (
+            smooth_noise(rng, cover.shape, rng.uniform(*ERROR_GRAIN_PX)) for _ in range(2)
+        )
+        gain = np.exp(GAIN_SPREAD * gain) * np.float32(rng.uniform(*GAINS))
+        error = error * np.float32(rng.uniform(*ERROR_LOGITS))
         evidence[:, 1:2] *= as_batch([gain], self.device)
         evidence[:, 1:2] += as_batch([error], self.device)
         drawn = self.get_buffer("drawn").add_(1)
@@ -141,9 +156,10 @@ class RefinerTask(Task):
 
 
 def _shuffled_evidence(rng: np.random.Generator, cover: np.ndarray) -> np.ndarray:
-    """What a segmenter might have said, had it seen the paper's shuffled mask."""
-    soft = cv2.GaussianBlur(shuffled(rng, cover, SHUFFLE_WINDOW_PX) / np.float32(255), (0, 0), 0.8)
+    """What a segmenter might have said, had it seen TR-GAN's shuffled mask."""
+    broken = shuffled(rng, cover, SHUFFLE_WINDOW_PX) / np.float32(255)
+    soft = cv2.GaussianBlur(broken, (0, 0), SHUFFLED_BLUR_PX)
     artery, vein, crossing, unknown = cv2.split(soft)
     vessel = artery + vein + crossing + unknown
-    kind = np.float32(rng.uniform(1, 3)) * (artery - vein) / (vessel + 1e-3)
+    kind = np.float32(rng.uniform(*SHUFFLED_LOGITS)) * (artery - vein) / (vessel + 1e-3)
     return cv2.merge([vessel.clip(max=1), kind, crossing / (vessel + 1e-3)])

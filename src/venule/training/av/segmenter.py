@@ -9,19 +9,31 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch.nn.functional import max_pool2d, softplus
 
 from venule.anatomy.vessels import PATCH_PX
-from venule.training.av.examples import Example, random_patch, validation_scores
-from venule.training.loop import Run, Scores, Task, as_batch, descend, mixed_precision, muon
+from venule.training.av.examples import VesselExample
+from venule.training.av.patches import random_patches
+from venule.training.av.validation import validation_scores
+from venule.training.loop import (
+    Scores,
+    TrainingRun,
+    TrainingTask,
+    as_batch,
+    descend,
+    mixed_precision,
+    muon,
+)
 from venule.training.unet import UNet
 
 TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
+WIDTHS = (32, 64, 96, 128, 160)  # as wide as 0.3 CPU s for a photograph allows
 THIN_PX, THIN_WEIGHT = 5, 1.5  # thinner vessels count for more, or faint ones fall short of 0.5
+VESSEL_WEIGHT, CROSSING_WEIGHT = 2, 0.5  # of these cross-entropies, beside that of the kind
 
 
 class Segmenter(UNet):
     """Local contrast to three logits: vessel, kind (artery against vein), and crossing."""
 
     def __init__(self) -> None:
-        super().__init__(3, 3, (32, 48, 64, 96, 128), stride=2)
+        super().__init__(3, 3, WIDTHS, stride=2)
 
     def evidence(self, images: Tensor) -> Tensor:
         """The probability of vessel, the logit of kind, and the probability of crossing."""
@@ -53,37 +65,50 @@ def _thin_part(mask: Tensor) -> Tensor:
     return mask - max_pool2d(core, THIN_PX, 1, THIN_PX // 2)
 
 
-class SegmenterTask(Task):
+class SegmenterTask(TrainingTask):
     name = "segmenter"
     network: Segmenter
 
     def __init__(
-        self, network: Segmenter, training: Sequence[Example], held: Sequence[Example], run: Run
+        self,
+        network: Segmenter,
+        training: Sequence[VesselExample],
+        held: Sequence[VesselExample],
+        run: TrainingRun,
     ) -> None:
         super().__init__()
         self.network, self.examples, self.held, self.device = network, training, held, run.device
         self.optimisers = [muon(network.parameters(), run.learning_rate)]
+        self.losses = torch.compile(self._losses, fullgraph=True) if run.compiled else self._losses
 
     def step(self, rng: np.random.Generator) -> Scores:
         patches = [
-            patch for takes in TAKES for patch in random_patch(rng, self.examples, PATCH_PX, takes)
+            patch
+            for takes in TAKES
+            for patch in random_patches(rng, self.examples, PATCH_PX, takes)
         ]
         images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
         with mixed_precision(self.device):
-            vessel, kind, crossing = self.network(images).contiguous().split(1, dim=1)
+            losses = self.losses(images, cover)
+        return descend(self.optimisers[0], losses)
+
+    def _losses(self, images: Tensor, cover: Tensor) -> dict[str, Tensor]:
+        vessel, kind, crossing = self.network(images).contiguous().split(1, dim=1)
         cover = cover.contiguous() / 255
         true, found = cover.sum(1, keepdim=True).clamp(max=1), vessel.sigmoid()
+        error = found - true
         known = cover[:, :3].sum(1, keepdim=True) + 1e-6
         crossed = cross_entropy(crossing, cover[:, 2:3] / known, known, reduction="sum")
-        losses = {
-            "vessel": 2 * cross_entropy(vessel, true, 1 + THIN_WEIGHT * _thin_part(true))
+        return {
+            "vessel": VESSEL_WEIGHT
+            * cross_entropy(vessel, true, 1 + THIN_WEIGHT * _thin_part(true))
             + _dice_loss(true, found),
-            # Labelled sets differ in how wide they paint. Compression must not choose among them.
-            "steadiness": _dice_loss(found[0], found[1]),
+            # Labelled sets differ in how wide they paint. Two takes of one place must err alike,
+            # so that neither haze nor JPEG moves a width, and a real change in it shows whole.
+            "steadiness": (error[0] - error[1]).square().sum() / (found[:2].square().sum() + 1),
             "kind": kind_loss(kind, cover),
-            "crossing": 0.5 * crossed / (known.sum() + 1),
+            "crossing": CROSSING_WEIGHT * crossed / (known.sum() + 1),
         }
-        return descend(self.optimisers[0], losses)
 
     def validate(self) -> Scores:
         return validation_scores(

@@ -1,4 +1,4 @@
-"""TR-GAN's two topology losses: the ranking discriminator and the triplet loss."""
+"""The topology losses of Chen et al. 2020: the ranking discriminator and the triplet loss."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -14,14 +14,17 @@ from venule.training.pretrained import imagenet_scaled, pretrained
 
 ADVERSARIAL_WEIGHT, TRIPLET_WEIGHT, TRIPLET_MARGIN = 0.2, 0.1, 1.0
 PAPER_RATE, PAPER_BETAS = 2e-4, (0.5, 0.999)
-VGG_CONVOLUTIONS = (2, 4, 6, 8)
+# The triplet loss reads the ReLUs after these convolutions, by how many the VGG has. In VGG-19,
+# which Chen et al. use, the last one ends the third block; VGG-16's third block is one shorter.
+VGG_CONVOLUTIONS = {16: (2, 4, 6, 8), 13: (2, 4, 6, 7)}
+MASKS = ("true", "generated", "shuffled")
 # What each kind of discriminator should say of the true, the generated and the shuffled mask.
 ORDINAL_LABELS = {"ordinary": ((1,), (0,)), "ranking": ((1, 1), (1, 0), (0, 0))}
 
 
 @dataclass(frozen=True)
 class Topology:
-    """Which of the losses to use. The paper's table 1 has five of the combinations."""
+    """Which of the losses to use. Table 1 of Chen et al. has five of the combinations."""
 
     discriminator: str = "ranking"  # or "ordinary", or "none"
     triplet: bool = True
@@ -43,15 +46,15 @@ class Discriminator(nn.Sequential):
 
 
 class Features(nn.Module):
-    """Four frozen layers of a pretrained network: the paper's of a VGG, else the first stages."""
+    """Four frozen layers of a pretrained network: those of a VGG, else the first stages."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
         self.taps: list[int] = []
-        if name.startswith("vgg"):
+        if name.startswith(("vgg16", "vgg19")):
             layers = pretrained(name).get_submodule("features")
             relus = [at for at, layer in enumerate(layers.children()) if isinstance(layer, nn.ReLU)]
-            self.taps = [relus[count - 1] for count in VGG_CONVOLUTIONS]
+            self.taps = [relus[count - 1] for count in VGG_CONVOLUTIONS[len(relus)]]
             self.network: nn.Module = nn.Sequential(*list(layers.children())[: self.taps[-1] + 1])
         else:
             self.network = pretrained(name, features_only=True, out_indices=(0, 1, 2, 3))
@@ -102,23 +105,28 @@ class TopologyLosses(nn.Module):
         losses, own = {}, {}
         if self.discriminator:
             self.discriminator.requires_grad_(True)
-            ranked = zip((true, hard.detach(), broken), self.labels, strict=False)
-            judged = sum(self._judge(images, mask, label) for mask, label in ranked)
-            own = descend(self.optimisers[0], {"discriminator": torch.as_tensor(judged)})
+            ranked = zip(MASKS, (true, hard.detach(), broken), self.labels, strict=False)
+            judged = {name: self._judge(images, mask, label) for name, mask, label in ranked}
+            total = torch.stack([loss for loss, _ in judged.values()]).sum()
+            own = descend(self.optimisers[0], {"discriminator": total})
+            own |= {f"{name}_judged_right": right for name, (_, right) in judged.items()}
             self.discriminator.requires_grad_(False)
-            losses["adversarial"] = ADVERSARIAL_WEIGHT * self._judge(images, hard, self.labels[0])
+            as_true, _ = self._judge(images, hard, self.labels[0])
+            losses["adversarial"] = ADVERSARIAL_WEIGHT * as_true
         if self.features:
             with mixed_precision(device):
                 features = [self.features(masks) for masks in (true, generated, broken)]
             losses["triplet"] = TRIPLET_WEIGHT * triplet_loss(*features)
         return losses, own
 
-    def _judge(self, images: Tensor, masks: Tensor, label: tuple[int, ...]) -> Tensor:
+    def _judge(self, images: Tensor, masks: Tensor, label: tuple[int, ...]) -> tuple[Tensor, float]:
+        """The discriminator's loss, and the share of places where all its logits are right."""
         assert self.discriminator
         with mixed_precision(images.device.type):
             logits = self.discriminator(torch.cat([images, masks], dim=1)).float()
         wanted = logits.new_tensor(label)[:, None, None].expand_as(logits)
-        return binary_cross_entropy_with_logits(logits, wanted)
+        right = ((logits > 0) == (wanted > 0)).all(dim=1).float().mean().item()
+        return binary_cross_entropy_with_logits(logits, wanted), right
 
 
 def triplet_loss(true: list[Tensor], generated: list[Tensor], broken: list[Tensor]) -> Tensor:

@@ -21,10 +21,19 @@ from venule.models import NETWORK_FILE
 from venule.quality.gate import GOOD, REJECT, USABLE
 from venule.quality.vectors import NAMES
 from venule.quality.view import SIDE_PX, View
+from venule.training.cards import training_leg, write_card
 from venule.training.export import export_onnx
-from venule.training.loop import Run, Scores, Task, as_batch, descend, fit, mixed_precision
+from venule.training.loop import (
+    Scores,
+    TrainingRun,
+    TrainingTask,
+    as_batch,
+    descend,
+    fit,
+    mixed_precision,
+)
 from venule.training.pretrained import pretrained
-from venule.training.quality.card import check_free, write_card
+from venule.training.quality.card import check_free, quality_settings
 from venule.training.quality.decoys import decoy
 from venule.training.quality.paper import check_enough
 from venule.training.quality.views import FAULTS, Source, framed, moved, recoloured, resampled
@@ -41,7 +50,7 @@ GRADABLE = (1, UNKNOWN, 1)
 
 
 @dataclass(frozen=True)
-class Example:
+class GradedExample:
     label: Graded
     source: Source
     view: View
@@ -91,11 +100,11 @@ class Gate(nn.Module):
         return logits + self.topology((features - self.centre) / self.scale)
 
 
-class Grading(Task):
+class Grading(TrainingTask):
     name = "quality"
     network: Gate
 
-    def __init__(self, examples: Sequence[Example], run: Run) -> None:
+    def __init__(self, examples: Sequence[GradedExample], run: TrainingRun) -> None:
         super().__init__()
         held = _held_out([each.label for each in examples])
         self.examples = [each for each in examples if each.label.patient not in held]
@@ -167,12 +176,12 @@ class Grading(Task):
         return np.array([each.label.grade for each in self.validation]), logits.cpu().numpy()
 
 
-def train_gate(graded: Sequence[Graded], run: Run, track: Track = untracked) -> Scores:
+def train_gate(graded: Sequence[Graded], run: TrainingRun, track: Track = untracked) -> Scores:
     """Train, calibrate on the validation part, and write the model to `run.out`."""
     check_free(run.out)
     check_enough(graded)
     examples = [
-        Example(each, Source.of(retina), View.of(retina))
+        GradedExample(each, Source.of(retina), View.of(retina))
         for each, retina in read_retinas(graded, track)
         if retina
     ]
@@ -189,17 +198,8 @@ def train_gate(graded: Sequence[Graded], run: Run, track: Track = untracked) -> 
     example = torch.randn(2, 3, SIDE_PX, SIDE_PX)
     export_onnx(gate.network, example, run.out / NETWORK_FILE, {0: torch.export.Dim("batch")})
     weights = (gate.topology.weight / gate.scale).detach().numpy()
-    write_card(
-        run.out,
-        weights,
-        -weights @ gate.centre.numpy(),
-        threshold=threshold,
-        network=True,
-        folders=folders,
-        command=run.command,
-        seed=run.seed,
-        scores=scores,
-    )
+    settings = quality_settings(weights, -weights @ gate.centre.numpy(), threshold, network=True)
+    write_card(run.out, "quality", settings, training_leg(run.command, folders, run.seed, scores))
     return {**scores, "threshold": threshold}
 
 

@@ -1,4 +1,8 @@
-"""The paper's study: six classifiers on the 30 descriptors, three of them tuned, one kept."""
+"""Six classifiers on the 30 descriptors, three of them tuned, one kept.
+
+This is the study of Avilés-Rodríguez et al. 2021, "Topological Data Analysis for Eye Fundus Image
+Quality Assessment". Tables are numbered as they are there.
+"""
 
 import json
 import warnings
@@ -27,7 +31,8 @@ from venule.evaluation.quality.metrics import binary_metrics, tasks_in
 from venule.io.files import replacing
 from venule.quality.gate import GOOD, REJECT, USABLE
 from venule.quality.view import View
-from venule.training.quality.card import check_free, write_card
+from venule.training.cards import training_leg, write_card
+from venule.training.quality.card import check_free, quality_settings
 
 STUDY_FILE = "study.json"
 HELD_OUT_FOLDS = 5  # one in five patients is held out
@@ -45,7 +50,7 @@ CLASSIFIERS = {
 GRIDS: dict[str, dict[str, list]] = {
     "SVM": {"C": [1, 10, 100], "gamma": [0.003, 0.01, 0.03]},
     "MLP": {"alpha": [0.1, 1, 3], "hidden_layer_sizes": [(30,), (100,)]},
-    # The paper's table 4.
+    # Table 4.
     LOGISTIC: {
         "tol": [1e-4, 1e-6, 1e-8],
         "C": [50_000, 100_000, 150_000],
@@ -104,17 +109,10 @@ def train_paper(
         weights[1], bias[1] = _as_linear(finer)
     with replacing(out / STUDY_FILE) as scratch:
         scratch.write_text(json.dumps(study, indent=2) + "\n")
-    write_card(
-        out,
-        weights,
-        bias,
-        threshold=0.5,
-        network=False,
-        folders=list(dict.fromkeys(each.folder for each in graded)),
-        command=command,
-        seed=seed,
-        scores={name: result["held_out"][name] for name in ("accuracy", "auc", "mcc")},
-    )
+    folders = list(dict.fromkeys(each.folder for each in graded))
+    scores = {name: result["held_out"][name] for name in ("accuracy", "auc", "mcc")}
+    settings = quality_settings(weights, bias, threshold=0.5, network=False)
+    write_card(out, "quality", settings, training_leg(command, folders, seed, scores))
     return study
 
 
@@ -138,7 +136,7 @@ def describe(graded: Sequence[Graded], track: Track = untracked) -> Sample:
 
 
 def run_study(sample: Sample, seed: int, track: Track = untracked) -> dict[str, Any]:
-    """The paper's tables 2 (`compared`), 3 (`tuned`) and 5 (`held_out`), on balanced classes."""
+    """Tables 2 (`compared`), 3 (`tuned`) and 5 (`held_out`), on balanced classes."""
     train, test = sample.split(HELD_OUT_FOLDS, seed)[0]
     folds = train.split(FOLDS, seed)
     compared = {

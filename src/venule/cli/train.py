@@ -1,4 +1,4 @@
-"""`venule train av` and `venule train landmarks`."""
+"""`venule train`: av, landmarks and quality."""
 
 import re
 import shlex
@@ -13,18 +13,33 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from venule.cli.app import Device, progress_bar, train
+from venule.cli.grades import (
+    FOLDERS_HELP,
+    RATES,
+    Gradable,
+    Labels,
+    print_table,
+    read_graded,
+    tracking,
+)
 from venule.errors import MissingExtraError, UsageError
 
 if TYPE_CHECKING:
     from venule.models import Model
-    from venule.training.loop import Run, Scores
+    from venule.training.loop import Scores, TrainingRun
 
 FINE_TUNING_STEPS, FINE_TUNING_RATE = 500, 5e-4
+REFINED_STEPS, TR_GAN_STEPS, LANDMARK_STEPS, GATE_STEPS = 12_000, 30_000, 5_000, 3_000
 
 
-class Recipe(StrEnum):
+class VesselRecipe(StrEnum):
     REFINED = "refined"
     PAPER = "paper"
+
+
+class QualityRecipe(StrEnum):
+    PAPER = "paper"
+    GATE = "gate"
 
 
 class Stage(StrEnum):
@@ -32,7 +47,7 @@ class Stage(StrEnum):
     REFINER = "refiner"
 
 
-class Discriminator(StrEnum):
+class DiscriminatorKind(StrEnum):
     NONE = "none"
     ORDINARY = "ordinary"
     RANKING = "ranking"
@@ -58,12 +73,16 @@ def av(
     folders: Annotated[list[Path], typer.Argument(help="Each with images/ and labels/.")],
     out: Out,
     recipe: Annotated[
-        Recipe, typer.Option(help="The bundled model's, or TR-GAN as published.")
-    ] = Recipe.REFINED,
+        VesselRecipe, typer.Option(help="The bundled model's, or TR-GAN as published.")
+    ] = VesselRecipe.REFINED,
     start: Start = None,
     steps: Steps = None,
     learning_rate: Rate = None,
     stage: Annotated[Stage | None, typer.Option(help="Only this stage of 'refined'.")] = None,
+    unlabelled: Annotated[
+        list[Path] | None,
+        typer.Option(help="Photographs for the --from model to label. Repeat the option for more."),
+    ] = None,
     widen: Annotated[
         list[str] | None,
         typer.Option(
@@ -72,10 +91,10 @@ def av(
         ),
     ] = None,
     discriminator: Annotated[
-        Discriminator | None, typer.Option(help="'ranking' in the paper's recipe, else 'none'.")
+        DiscriminatorKind | None, typer.Option(help="'ranking' with --recipe paper, else 'none'.")
     ] = None,
     triplet: Annotated[
-        bool | None, typer.Option(help="The triplet loss: on in the paper's recipe, else off.")
+        bool | None, typer.Option(help="The triplet loss: on with --recipe paper, else off.")
     ] = None,
     feature_network: Annotated[
         str, typer.Option(help="The triplet loss's pretrained network, by its timm name.")
@@ -83,16 +102,23 @@ def av(
     seed: Seed = 0,
     device: Device = Device.CPU,
     keep_last: KeepLast = False,
+    compiled: Annotated[
+        bool,
+        typer.Option("--compile", help="Speed up a long run's segmenter. Needs a C++ compiler."),
+    ] = False,
 ) -> None:
     """Train an artery/vein model."""
-    paper = recipe is Recipe.PAPER
-    if paper and (stage or widen):
-        raise UsageError("the paper's recipe takes neither --stage nor --widen")
+    paper = recipe is VesselRecipe.PAPER
+    if paper and (stage or widen or unlabelled or compiled):
+        raise UsageError("--stage, --widen, --unlabelled and --compile go with --recipe refined")
     widths = dict(_width_factors(text, folders) for text in widen or ())
     if start and not paper:
         learning_rate = learning_rate or FINE_TUNING_RATE
-    steps = steps or (FINE_TUNING_STEPS if start else 30_000 if paper else 12_000)
-    with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+    steps = steps or (FINE_TUNING_STEPS if start else TR_GAN_STEPS if paper else REFINED_STEPS)
+    with _training_run(
+        out, steps, seed, device.value, learning_rate, keep_last=keep_last, compiled=compiled
+    ) as run:
+        from venule.training.av.examples import VesselFolders
         from venule.training.av.recipes import STAGES, train_paper, train_refined
         from venule.training.av.topology import Topology
 
@@ -106,8 +132,9 @@ def av(
             scores = train_paper(folders, run, topology, model)
         else:
             stages = [stage] if stage else STAGES
-            scores = train_refined(folders, run, topology, model, stages, widths)
-    announce(out, scores)
+            examples = VesselFolders(folders, unlabelled or (), widths)
+            scores = train_refined(examples, run, topology, model, stages)
+    _announce(out, scores)
 
 
 @train.command()
@@ -126,21 +153,73 @@ def landmarks(
     """Train a model of the disc, the cup and the fovea."""
     if start:
         learning_rate = learning_rate or FINE_TUNING_RATE
-    steps = steps or (FINE_TUNING_STEPS if start else 5_000)
-    with training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
+    steps = steps or (FINE_TUNING_STEPS if start else LANDMARK_STEPS)
+    with _training_run(out, steps, seed, device.value, learning_rate, keep_last=keep_last) as run:
         from venule.training.landmarks.recipe import train_landmarks
 
         scores = train_landmarks(folders, run, _starting_model("landmarks", start))
-    announce(out, scores)
+    _announce(out, scores)
+
+
+@train.command()
+def quality(
+    folders: Annotated[list[Path], typer.Argument(help=FOLDERS_HELP)],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The model's folder.")],
+    labels: Labels = None,
+    recipe: Annotated[
+        QualityRecipe,
+        typer.Option(
+            help="The study of the descriptors alone, or the bundled gate's, which needs torch."
+        ),
+    ] = QualityRecipe.PAPER,
+    gradable: Gradable = None,
+    steps: Annotated[int | None, typer.Option(min=1, help=f"{GATE_STEPS} for the gate.")] = None,
+    seed: Seed = 0,
+    device: Device = Device.CPU,
+) -> None:
+    """Train a quality model on photographs graded good, usable or reject."""
+    if recipe is QualityRecipe.PAPER and (gradable or steps or device is not Device.CPU):
+        raise UsageError("--gradable, --steps and --device go with --recipe gate")
+    graded = read_graded(folders, labels, gradable)
+    if recipe is QualityRecipe.GATE:
+        with _training_run(
+            out, steps or GATE_STEPS, seed, device.value, None, keep_last=True
+        ) as run:
+            from venule.training.quality.gate import train_gate
+
+            scores = train_gate(graded, run)
+        return _announce(out, scores)
+    from venule.training.quality.paper import train_paper
+
+    with tracking() as track:
+        study = train_paper(graded, out, seed, shlex.join(["venule", *sys.argv[1:]]), track)
+    for task, result in study.items():
+        print_table(f"{task}: cross-validated", result["compared"], ("auc", "accuracy", *RATES))
+        tuned = {
+            f"{name}, {part}": each[part]
+            for name, each in result["tuned"].items()
+            for part in ("train", "test")
+        }
+        print_table(f"{task}: tuned", tuned, ("auc", "accuracy", *RATES, "mcc"))
+        classes = result["held_out"]["classes"]
+        print_table(f"{task}: logistic regression, test", classes, (*RATES, "count"))
+    typer.echo(f"The model, its card and the study are in {out}")
 
 
 @contextmanager
-def training_run(
-    out: Path, steps: int, seed: int, device: str, rate: float | None, *, keep_last: bool
-) -> Iterator["Run"]:
+def _training_run(
+    out: Path,
+    steps: int,
+    seed: int,
+    device: str,
+    rate: float | None,
+    *,
+    keep_last: bool,
+    compiled: bool = False,
+) -> Iterator["TrainingRun"]:
     if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
         raise MissingExtraError("Training a network", "train")
-    from venule.training.loop import Run
+    from venule.training.loop import TrainingRun
 
     with progress_bar() as progress:
         bar = progress.add_task("Checking the folders", total=None)
@@ -149,8 +228,16 @@ def training_run(
             progress.update(bar, description=f"{name} {_words(best)}", completed=step, total=steps)
 
         command = shlex.join(["venule", *sys.argv[1:]])
-        yield Run(
-            out, steps, seed, device, rate, keep_last=keep_last, command=command, on_step=on_step
+        yield TrainingRun(
+            out,
+            steps,
+            seed,
+            device,
+            rate,
+            keep_last=keep_last,
+            compiled=compiled,
+            command=command,
+            on_step=on_step,
         )
 
 
@@ -171,5 +258,5 @@ def _words(scores: "Scores") -> str:
     return ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
 
 
-def announce(out: Path, scores: "Scores") -> None:
+def _announce(out: Path, scores: "Scores") -> None:
     typer.echo(f"Validation: {_words(scores)}\nThe model, its card and its curves are in {out}")

@@ -1,14 +1,24 @@
-"""`venule evaluate av` and `venule evaluate landmarks`."""
+"""`venule evaluate`: av, landmarks and quality."""
 
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from venule.cli.app import Device, evaluate, progress_bar
+from venule.cli.grades import (
+    FOLDERS_HELP,
+    RATES,
+    Gradable,
+    Labels,
+    print_table,
+    read_graded,
+    tracking,
+)
 from venule.errors import UsageError
 
 if TYPE_CHECKING:
@@ -35,7 +45,13 @@ def av(
     ] = False,
     flips: Annotated[bool, typer.Option("--flips", help="Average four mirror images.")] = False,
     stitch: Annotated[
-        bool, typer.Option("--stitch", help="Stitch patches at a stride of 50, as the paper does.")
+        bool, typer.Option("--stitch", help="Stitch patches at a stride of 50, as TR-GAN does.")
+    ] = False,
+    haze: Annotated[
+        bool, typer.Option("--haze", help="Show the model each photograph through a cataract.")
+    ] = False,
+    width_change: Annotated[
+        bool, typer.Option("--width-change", help="Also score how CRAE follows a drawn change.")
     ] = False,
     device: Device = Device.CPU,
     out: Out = None,
@@ -48,9 +64,20 @@ def av(
         if probabilities:
             raise UsageError("--probabilities describes saved files: give --predictions too")
         loaded = load_model("av", model, device.value)
-        _show(folders, lambda folder: score_model(folder, loaded, flips=flips, stitch=stitch), out)
-    elif model or flips or stitch:
-        raise UsageError("--predictions runs no model: leave out --model, --flips and --stitch")
+        score = partial(
+            score_model,
+            model=loaded,
+            flips=flips,
+            stitch=stitch,
+            haze=haze,
+            width_change=width_change,
+        )
+        _show(folders, score, out)
+    elif model or flips or stitch or haze or width_change:
+        raise UsageError(
+            "--predictions runs no model: leave out --model, --flips, --stitch, --haze "
+            "and --width-change"
+        )
     else:
         _show(folders, lambda folder: score_saved(folder, predictions, soft=probabilities), out)
 
@@ -70,6 +97,52 @@ def landmarks(
 
     loaded = load_model("landmarks", model, device.value)
     _show(folders, lambda folder: score_model(folder, loaded), out)
+
+
+@evaluate.command()
+def quality(
+    folders: Annotated[list[Path] | None, typer.Argument(help=FOLDERS_HELP)] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", help="For the calls, the curves and the sheets.")
+    ] = None,
+    labels: Labels = None,
+    gradable: Gradable = None,
+    model: Annotated[
+        str | None, typer.Option(help="A model folder, or 'paper'. The bundled gate by default.")
+    ] = None,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="The model's own by default.")
+    ] = None,
+    device: Device = Device.CPU,
+) -> None:
+    """Score a quality model against graded photographs."""
+    from venule.evaluation.quality.scoring import (
+        check_out,
+        make_calls,
+        score_calls,
+        write_evaluation,
+    )
+    from venule.models import load_model
+
+    graded, gate = (
+        read_graded(folders or [], labels, gradable),
+        load_model("quality", model, device.value),
+    )
+    if out:
+        check_out(out)
+    with tracking() as track:
+        calls = make_calls(graded, gate, threshold, track)
+    scores = score_calls(calls)
+    if tasks := scores["tasks"]:
+        names = ("count", "accuracy", "balanced_accuracy", *RATES, "auc", "mcc")
+        print_table(
+            "Metrics", {name: {task: tasks[task][name] for task in tasks} for name in names}
+        )
+    print_table("Labels (rows) and calls", scores["grades"])
+    typer.echo(f"Kept {scores['kept']:.1%}; calibration error {scores['calibration_error']:.3f}")
+    if out:
+        write_evaluation(calls, scores, out)
+        typer.echo(f"The calls, the curves and the sheets are in {out}")
 
 
 def _show(

@@ -1,0 +1,68 @@
+"""From a network's probabilities to one label for each pixel."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from venule.labels import ARTERY, CROSSING, VEIN
+
+# Chosen on validation, for the best centrelines at little cost in Dice.
+FAINTEST_RIDGE = 0.2  # the probability down to which a vessel is followed
+RIDGE_PEAK = 0.8  # a faint ridge is raised to this, and so cut at 0.5 / 0.8 of its own height
+CREST_SIGMA_PX, LEAST_BEND = 0.8, 0.05  # a crest falls off by this share of its height
+NEIGHBOURS = np.ones((3, 3), np.uint8)
+
+
+def decide(
+    probabilities: np.ndarray, enlarge: Callable[[np.ndarray], np.ndarray] = np.asarray
+) -> np.ndarray:
+    """Label codes from probabilities.
+
+    Args:
+        probabilities: Of artery, vein and vessel, as (3, rows, columns) float32.
+        enlarge: Takes a uint8 image of (rows, columns) to the size that the labels shall have.
+    """
+    artery, vein, vessel = probabilities
+    height = np.maximum(vessel, FAINTEST_RIDGE)
+    crossing = artery + vein - vessel
+    margins = (
+        with_faint_ridges(vessel) - 0.5,
+        (artery - vein) / height / 2,
+        (crossing - vessel / 2) / height / 3,
+    )
+    # Each decision is the sign of a smooth margin, enlarged in 8 bits: fast, yet sub-pixel.
+    is_vessel, is_artery, is_crossing = (
+        enlarge(cv2.convertScaleAbs(margin + 0.5, alpha=255)) > 127 for margin in margins
+    )
+    kind = np.uint8(VEIN) - is_artery * np.uint8(VEIN - ARTERY)
+    return (kind | is_crossing * np.uint8(CROSSING)) * is_vessel
+
+
+def with_faint_ridges(vessel: np.ndarray) -> np.ndarray:
+    """The probability of vessel, raised above 0.5 along faint ridges that join a sure vessel.
+
+    The network sees the thinnest vessels, but is seldom sure on which pixel they lie. The flank of
+    a wider vessel is no ridge, so that no calibre changes.
+    """
+    crest = _crests(vessel) & (vessel > FAINTEST_RIDGE)
+    _, pieces = cv2.connectedComponents((vessel > FAINTEST_RIDGE).view(np.uint8))
+    crest[crest] = np.isin(pieces[crest], pieces[vessel > 0.5])
+    height = cv2.dilate(vessel * crest, NEIGHBOURS)
+    faint = (height > 0) & (height < RIDGE_PEAK)
+    return np.divide(vessel * RIDGE_PEAK, height, out=vessel.copy(), where=faint)
+
+
+def _crests(vessel: np.ndarray) -> np.ndarray:
+    """The pixels that are higher than both neighbours, in the direction of the sharpest bend."""
+    smooth = cv2.GaussianBlur(vessel, (0, 0), CREST_SIGMA_PX)
+    around = np.pad(smooth, 1, mode="edge")
+    rows, columns = vessel.shape
+    crest, sharpest = np.zeros(vessel.shape, bool), np.zeros_like(vessel)
+    for dy, dx in ((0, 1), (1, 0), (1, 1), (1, -1)):
+        ahead = around[1 + dy :, 1 + dx :][:rows, :columns]
+        behind = around[1 - dy :, 1 - dx :][:rows, :columns]
+        bend = (2 * smooth - ahead - behind) / (dy**2 + dx**2)
+        crest = np.where(bend > sharpest, smooth >= np.maximum(ahead, behind), crest)
+        sharpest = np.maximum(sharpest, bend)
+    return crest & (sharpest > LEAST_BEND * smooth)
