@@ -5,26 +5,42 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from venule.analysis import Analysis, analyze
+    from venule.analysis import Analysis, Corrections, analyze, with_corrections
     from venule.biomarkers import Biomarker, measure
-    from venule.cohort import analyze_folder, read_results
+    from venule.cohort import analyze_folder, read_blanks, read_eye, read_results
     from venule.reasons import Blank
 
 # ONNX Runtime reads this as it loads. Otherwise it stores a device id and uploads usage events.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
-__all__ = ["Analysis", "Biomarker", "Blank", "analyze", "analyze_folder", "measure", "read_results"]
+__version__ = "0.2.0"
+__all__ = [
+    "Analysis",
+    "Biomarker",
+    "Blank",
+    "Corrections",
+    "analyze",
+    "analyze_folder",
+    "measure",
+    "read_blanks",
+    "read_eye",
+    "read_results",
+    "with_corrections",
+]
 
 # Loaded on first use, so that `import venule` and `venule --help` wait for no numerical library.
 _HOMES = {
     "Analysis": "analysis",
     "Biomarker": "biomarkers",
     "Blank": "reasons",
+    "Corrections": "analysis",
     "analyze": "analysis",
     "analyze_folder": "cohort",
     "measure": "biomarkers",
+    "read_blanks": "cohort",
+    "read_eye": "cohort",
     "read_results": "cohort",
+    "with_corrections": "analysis",
 }
 
 

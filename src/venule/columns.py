@@ -48,7 +48,8 @@ QUALITY_COLUMNS = (
         "status",
         str,
         "",
-        "ok; rejected (poor quality); or failed (unreadable, or no colour fundus photograph).",
+        "ok; rejected (of poor quality, or unfit to measure); or failed (unreadable, or no colour "
+        "fundus photograph).",
     ),
     Column("reason", str, "", "Why the photograph was rejected or failed, or why cells are blank."),
     Column(
@@ -87,6 +88,12 @@ FOVEA_COLUMNS = (
 )
 LANDMARK_COLUMNS = (
     Column("laterality", str, "", "left or right: as stated, or else as the anatomy shows it."),
+    Column(
+        "laterality_source",
+        str,
+        "",
+        "Where the side came from: stated, file (DICOM's tag) or inferred (from the anatomy).",
+    ),
     Column("centring", str, "", "What lies near the middle of the field: macula, disc or other."),
     *DISC_COLUMNS,
     *FOVEA_COLUMNS,

@@ -28,3 +28,7 @@ class MissingExtraError(UsageError):
             f"{feature} needs venule's '{extra}' extra. "
             f'In a checkout of venule, run: pip install ".[{extra}]"'
         )
+
+
+class RunStoppedError(VenuleError):
+    """The disk or the cluster failed. What had finished is stored."""

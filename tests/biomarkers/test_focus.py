@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 import venule
-from venule.analysis import remeasure
 from venule.biomarkers.focus import BLURRED, edge_spread
 from venule.biomarkers.trunks import Trunk
 from venule.field import Field, crop_to_field
@@ -22,11 +21,14 @@ def test_the_spread_of_a_gaussian_edge_is_known_also_in_noise(sigma_px):
     assert 100 * edge_spread(retina, [trunk], 100) == pytest.approx(expected_px, rel=0.1)
 
 
-def test_a_photograph_that_is_kept_but_soft_gets_no_measures(retina_rgb):
+def test_a_photograph_that_is_too_soft_gets_no_measures(retina_rgb):
     assert venule.analyze(retina_rgb).measurements["avr"]
     eye = venule.analyze(cv2.GaussianBlur(retina_rgb, (0, 0), 6))
-    assert eye.status == "ok"
+    assert eye.status == "rejected"
     assert BLURRED.text in eye.reason
-    for found in (eye.measurements, remeasure(eye, eye.labels).measurements):
+    for found in (
+        eye.measurements,
+        venule.with_corrections(eye, venule.Corrections(eye.labels)).measurements,
+    ):
         assert set(found.values()) == {None}
         assert set(found.blanks.values()) == {BLURRED}

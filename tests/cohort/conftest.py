@@ -5,13 +5,15 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from sqlite3 import DatabaseError, connect
 
 import cv2
 import pytest
 
 from venule.cli import main
+from venule.cohort.execution.pool import WorkerPool
+from venule.models import Model
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +71,25 @@ def study(_analysed, tmp_path, cli):
     command = ("analyze", tmp_path / "photos", "-o", tmp_path / "out", "--quality-threshold", 0)
     assert "Reused 1 " in cli(*command)[1]  # which also tells the store where the copy lies
     return command
+
+
+@pytest.fixture
+def in_this_process(monkeypatch):
+    """Run tasks here and not in helpers, which is quicker and lets a test watch them."""
+    monkeypatch.setattr(WorkerPool, "call", lambda _, function, task, timeout_s: function(task))
+
+
+@pytest.fixture
+def no_networks(in_this_process, monkeypatch):
+    """A block in which running any network fails the test."""
+
+    @contextmanager
+    def no_networks():
+        with monkeypatch.context() as patch:
+            patch.setattr(Model, "run", lambda *_: pytest.fail("a network was run"))
+            yield
+
+    return no_networks
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,9 @@
+import errno
 import json
 import shutil
+import sys
 
+import cv2
 import numpy as np
 import onnxruntime
 import pandas as pd
@@ -9,7 +12,7 @@ from pydicom import Dataset, uid
 
 import venule
 from venule.io.images import read_rgb
-from venule.labels import labels_from_colours
+from venule.io.labels import read_labels
 
 PATIENT = "Roe^Jane"
 
@@ -40,7 +43,7 @@ def test_a_messy_folder_with_a_manifest(tmp_path, cli, save, table):
         *("--dicom-spacing", "--quality-threshold", 0, "--jobs", 1),
     )
     assert status == 1
-    for part in ("5 images: 4 ok, 0 rejected, 1 failed", "1 .csv", "gone.jpg", "index.html"):
+    for part in ("5 images: 3 ok, 1 rejected, 1 failed", "1 .csv", "gone.jpg", "index.html"):
         assert part in said
 
     rows = table(out)
@@ -79,7 +82,7 @@ def test_the_row_and_the_mask_are_those_of_one_analysis(study, tmp_path):
     row = venule.read_results(tmp_path / "out").iloc[0]
     assert {key: None if pd.isna(value) else value for key, value in row.items()} == eye.to_dict()
     mask = read_rgb(tmp_path / "out" / "masks" / "eye.png.png")
-    np.testing.assert_array_equal(labels_from_colours(mask), eye.labels)
+    np.testing.assert_array_equal(read_labels(mask), eye.labels)
 
 
 def test_dicom_spacing_is_used_only_when_asked(tmp_path, save):
@@ -178,3 +181,47 @@ def test_the_best_photograph_of_each_eye_at_each_visit(many, tmp_path, cli, tabl
     assert not {"masks", "overlays", "report"} & {
         path.name for path in (tmp_path / "out").iterdir()
     }
+
+
+def test_a_path_object_on_the_import_path_is_harmless(tmp_path, save, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path, tmp_path])
+    assert len(venule.analyze_folder(save(tmp_path / "a.png", 160), quality_only=True)) == 1
+
+
+def test_a_typo_in_the_verdicts_stops_the_run_before_it_writes(study, tmp_path, cli, save):
+    save(tmp_path / "photos" / "new.png", variant=30)
+    (tmp_path / "out" / "verdicts.csv").write_text("image,excluded\neye.png,ture\n")
+    status, said = cli(*study)
+    assert (status, "'ture'" in said) == (2, True)
+    assert not (tmp_path / "out" / "masks" / "new.png.png").exists()
+
+
+def test_a_report_on_a_full_disk_exits_as_a_stopped_run(study, tmp_path, cli, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    assert cli("report", tmp_path / "out")[0] == 3
+
+
+@pytest.mark.parametrize(
+    "allocate",
+    [lambda: np.empty(2**60, np.uint8), lambda: cv2.resize(np.zeros((2, 2)), (2**27, 2**27))],
+)
+def test_running_out_of_memory_is_named(tmp_path, save, in_this_process, monkeypatch, allocate):
+    monkeypatch.setattr("venule.cohort.execution.work.read_photograph", lambda _: allocate())
+    row = venule.analyze_folder(save(tmp_path / "a.png", 160)).iloc[0]
+    assert (row["status"], "not enough memory" in row["reason"]) == ("failed", True)
+
+
+def test_each_blank_cell_has_its_reason_in_the_folder(study, tmp_path, cli, save, in_this_process):
+    save(tmp_path / "photos" / "tiny.png", 160)
+    (tmp_path / "photos" / "broken.png").write_text("no picture")
+    cli(*study)
+    empty = venule.read_results(tmp_path / "out").set_index("image").isna().stack()
+    codes = venule.read_blanks(tmp_path / "out")["code"]
+    assert set(codes.index) == set(empty[empty].index)
+    assert (codes["tiny.png", "avr"], codes["eye.png", "crae_um"]) == ("too_small", "no_scale")
+    assert set(pd.read_csv(tmp_path / "out" / "blanks.csv")["code"]) == set(codes)
+    text = (tmp_path / "out" / "methods.txt").read_text("utf-8")
+    assert all(part in text for part in ("(n = 3)", "1 could not", "too small (n = 1)", "Grisan"))

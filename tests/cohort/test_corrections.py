@@ -1,10 +1,12 @@
-import os
+import shutil
 
 import cv2
 import numpy as np
 import pytest
 
 from venule.cohort.inputs.manifest import DISC
+
+pytestmark = pytest.mark.usefixtures("in_this_process")
 
 
 @pytest.fixture
@@ -42,21 +44,46 @@ def test_a_mask_that_was_only_saved_again_shifts_nothing(study, tmp_path, cli, t
     assert "Reused 1 " in cli(*study)[1]
 
 
-@pytest.mark.parametrize("fault", ["size", "photograph"])
-def test_a_correction_that_does_not_fit_fails_its_row(study, tmp_path, cli, save, mask, fault):
-    if fault == "size":
-        cv2.imwrite(str(mask), cv2.imread(str(mask))[:100])
-    edited = swap_arteries_and_veins(mask)
-    if fault == "photograph":
-        os.utime(mask, (1e9, 1e9))
-        save(tmp_path / "photos" / "eye.png", variant=30)
+def test_a_mask_that_was_only_saved_again_is_no_correction_under_other_settings(
+    study, tmp_path, cli, table, mask
+):
+    cv2.imwrite(str(mask), cv2.imread(str(mask)), (cv2.IMWRITE_PNG_COMPRESSION, 9))
+    cli(*study, "--flips")
+    assert table(tmp_path / "out")["eye.png"]["corrected"] == ""
+    assert "by hand" not in (tmp_path / "out" / "methods.txt").read_text("utf-8")
+
+
+def test_an_old_table_as_the_manifest_is_no_correction(study, tmp_path, cli, table):
+    before = table(tmp_path / "out")["eye.png"]
+    cli(*study, "--manifest", shutil.copy(tmp_path / "out" / "results.csv", tmp_path))
+    after = table(tmp_path / "out")["eye.png"]
+    assert (after["corrected"], after["avr"]) == ("", before["avr"])
+    assert "by hand" not in (tmp_path / "out" / "methods.txt").read_text("utf-8")
+
+
+def test_a_mask_of_another_size_fails_its_row_and_is_kept(study, cli, mask):
+    cv2.imwrite(str(mask), cv2.imread(str(mask))[:100])
+    edited = mask.read_bytes()
     status, said = cli(*study)
-    assert status == 1
-    assert ("512 x 100 px" if fault == "size" else "changed after") in said
+    assert (status, "512 x 100 px" in said) == (1, True)
     assert mask.read_bytes() == edited
 
 
-def test_a_corrected_disc_and_fovea_stay_with_their_photograph(study, tmp_path, cli, table, save):
+def test_correcting_a_mask_runs_no_network(study, tmp_path, cli, table, mask, no_networks):
+    before = table(tmp_path / "out")["eye.png"]
+    swap_arteries_and_veins(mask)
+    with no_networks():
+        cli("measure", tmp_path / "out")
+        after = table(tmp_path / "out")["eye.png"]
+        assert after["artery_tortuosity_automatic"] == before["artery_tortuosity"]
+        assert after["artery_tortuosity"] != before["artery_tortuosity"]
+        mask.unlink()
+        cli("measure", tmp_path / "out")
+    assert table(tmp_path / "out")["eye.png"] == before
+    assert mask.exists()
+
+
+def test_a_disc_and_a_fovea_are_corrected_one_after_the_other(study, tmp_path, cli, table):
     out = tmp_path / "out"
     (tmp_path / "disc.csv").write_text(f"image,{','.join(DISC)}\neye.png,90,230,35\n")
     (tmp_path / "fovea.csv").write_text("image,fovea_x_px,fovea_y_px\neye.png,250,255\n")
@@ -67,9 +94,14 @@ def test_a_corrected_disc_and_fovea_stay_with_their_photograph(study, tmp_path, 
     assert [float(row[key]) for key in (*DISC, "fovea_x_px")] == [90, 230, 35, 250]
     assert row["corrected"] == "disc, fovea"
 
-    os.utime(out / "corrections.csv", (1e9, 1e9))
-    save(tmp_path / "photos" / "eye.png", variant=30)
-    assert "changed after it was corrected in corrections.csv" in cli(*study)[1]
+
+@pytest.mark.parametrize(
+    ("disc", "words"), [("900,230,35", "outside the picture"), ("258,256,35", "on the disc")]
+)
+def test_an_impossible_disc_is_named_with_its_file(study, tmp_path, cli, disc, words):
+    (tmp_path / "out" / "corrections.csv").write_text(f"image,{','.join(DISC)}\neye.png,{disc}\n")
+    status, said = cli("measure", tmp_path / "out")
+    assert (status, "corrections.csv" in said, words in said) == (1, True, True)
 
 
 def test_only_a_corrected_eye_needs_its_photograph(study, tmp_path, cli, table, mask):

@@ -4,14 +4,14 @@ import subprocess
 import pytest
 
 from venule.cohort.execution import pool
-from venule.cohort.execution.pool import Pool, Workers, granted_cpus
-from venule.cohort.execution.worker import WorkerLostError
+from venule.cohort.execution.pool import Dispatcher, Workers, granted_cpus
+from venule.cohort.execution.worker import ONE_THREAD, WorkerLostError
 
 CRASH = "__import__('os')._exit(3)"
 
 
 def evaluate(expressions, **workers):
-    with Pool(Workers(**workers)) as helpers:
+    with Dispatcher(Workers(**workers)) as helpers:
         return dict(helpers.map(eval, expressions))
 
 
@@ -60,3 +60,10 @@ def test_the_default_is_the_cpus_granted(monkeypatch, tmp_path, variables, cpu_m
     for name in pool.GRANTS:
         monkeypatch.setenv(name, variables.get(name, ""))
     assert granted_cpus() == expected
+
+
+def test_opencv_keeps_to_one_thread_where_it_ignores_its_variable(monkeypatch):
+    monkeypatch.setitem(ONE_THREAD, "OPENCV_FOR_THREADS_NUM", "4")
+    with Dispatcher(Workers(1)) as dispatcher:
+        ((_, threads),) = dispatcher.map(eval, ["__import__('cv2').getNumThreads()"])
+    assert threads == 1

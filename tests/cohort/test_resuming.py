@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from venule.cohort.execution import run
-from venule.cohort.results.store import Store, writing
+from venule.cohort.execution import keeping
+from venule.cohort.store import Store, writing
 from venule.models import BUNDLED
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals")
@@ -45,7 +45,7 @@ def test_what_a_result_depends_on_puts_it_out_of_date(study, tmp_path, cli, monk
         raise KeyboardInterrupt
 
     planned, options = [], ()
-    monkeypatch.setattr("venule.cohort.commands.execute", plan_only)
+    monkeypatch.setattr("venule.cohort.runs.execute", plan_only)
     if change == "model":
         card = shutil.copytree(BUNDLED / "av", tmp_path / "av") / "card.json"
         content = json.loads(card.read_bytes())
@@ -65,13 +65,16 @@ def test_what_a_result_depends_on_puts_it_out_of_date(study, tmp_path, cli, monk
     assert len(planned) == 1
 
 
-def test_a_photograph_that_leaves_and_returns_costs_nothing(study, tmp_path, cli, save, table):
+def test_a_photograph_that_leaves_and_returns_runs_no_network(
+    study, tmp_path, cli, save, table, no_networks
+):
     out = tmp_path / "out"
     pictures = set(out.glob("report/photos/*/*"))
     cli("analyze", save(tmp_path / "other.png", 160), *study[2:])
     assert list(table(out)) == ["other.png"]
     assert pictures and not any(map(Path.exists, pictures))
-    assert reused(cli(*study)) == 1
+    with no_networks():
+        assert cli(*study)[0] == 0
     assert set(out.glob("report/photos/*/*")) == pictures
 
 
@@ -106,7 +109,7 @@ def test_a_disk_that_fills_between_two_steps(study, tmp_path, cli, monkeypatch, 
     out = tmp_path / "out"
     unbroken = table(out), (out / "masks" / "eye.png.png").read_bytes()
     with monkeypatch.context() as patch:
-        patch.setattr(*((Store, "save") if step == "save" else (run, "_move")), full)
+        patch.setattr(*((Store, "save") if step == "save" else (keeping, "move_in")), full)
         status, said = cli(*study, "--quality-threshold", 1e-9)
     assert (status, "No space left" in said) == (3, True)
     assert reused(cli(*study)) == 0

@@ -46,9 +46,41 @@ def test_an_unfinished_run_is_read_with_a_warning(out):
 
 
 def test_a_later_format_and_a_damaged_store_are_refused(out, cli):
-    execute(out, "PRAGMA user_version = 2")
+    execute(out, "PRAGMA user_version = 99")
     status, said = cli("report", out)
     assert (status, "later release" in said) == (2, True)
     (out / "venule.sqlite").write_bytes(b"something else" * 100)
     status, said = cli("report", out)
     assert (status, "damaged" in said) == (2, True)
+
+
+@pytest.fixture
+def reviewed(tmp_path):
+    """The bundled photograph in the first format: mask and fovea corrected, and excluded."""
+    return shutil.copytree(Path(__file__).parent / "format-1-corrected", tmp_path / "out")
+
+
+def test_reading_the_first_format_changes_nothing(reviewed):
+    before = {path: path.read_bytes() for path in reviewed.rglob("*.*")}
+    row = venule.read_results(reviewed).iloc[0]
+    assert (row["corrected"], row["excluded"]) == ("mask, fovea", True)
+    assert "no scale given" in venule.read_blanks(reviewed).loc[("retina.jpg", "crae_um"), "reason"]
+    assert {path: path.read_bytes() for path in reviewed.rglob("*.*")} == before
+
+
+def test_the_first_formats_methods_are_those_of_its_numbers(reviewed, cli):
+    assert cli("report", reviewed)[0] == 0
+    text = (reviewed / "methods.txt").read_text("utf-8")
+    assert all(part in text for part in ("venule 0.1.0", "winsorised", "by hand (n = 1)"))
+
+
+def test_the_first_formats_corrections_follow_their_photograph(
+    reviewed, tmp_path, cli, save, table, retina_path
+):
+    painted = (reviewed / "masks" / "retina.jpg.png").read_bytes()
+    save(tmp_path / "photos" / "retina.jpg")
+    shutil.copy(retina_path, tmp_path / "photos" / "renamed.jpg")
+    assert cli("analyze", tmp_path / "photos", "-o", reviewed)[0] == 0
+    rows = [(r["corrected"], r["excluded"], r["reviewer_note"]) for r in table(reviewed).values()]
+    assert rows == [("mask, fovea", "True", "lashes"), ("", "False", "")]
+    assert (reviewed / "masks" / "renamed.jpg.png").read_bytes() == painted

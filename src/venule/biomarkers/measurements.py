@@ -1,6 +1,7 @@
 """All the measures of one eye."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from venule.reasons import Blank, in_words
 from venule.tracing.vasculature import Trees, point_json
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Measurements(Mapping[str, float | int | None]):
     """A mapping from each column's name to its value, which is None for a blank.
 
@@ -20,8 +22,9 @@ class Measurements(Mapping[str, float | int | None]):
         trunks: The vessels behind CRAE and CRVE in zone B.
     """
 
-    def __init__(self, cells: dict[str, Value], trees: Trees, trunks: Sequence[Trunk]) -> None:
-        self.cells, self.trees, self.trunks = cells, trees, list(trunks)
+    cells: dict[str, Value]
+    trees: Trees
+    trunks: list[Trunk]
 
     def __getitem__(self, name: str) -> float | int | None:
         value = self.cells[name]

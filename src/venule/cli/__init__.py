@@ -2,9 +2,11 @@
 
 import sys
 
-from venule.cli import cohort, evaluate, report, train  # noqa: F401  (they add commands)
+from venule.cli import analyze, erase, evaluate, measure, quality, report, train  # noqa: F401
 from venule.cli.app import app
-from venule.errors import VenuleError
+from venule.errors import RunStoppedError, VenuleError
+
+WRONG_CALL, STOPPED = 2, 3
 
 
 def main() -> None:
@@ -12,4 +14,4 @@ def main() -> None:
         app(prog_name="venule")
     except VenuleError as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(STOPPED if isinstance(error, RunStoppedError) else WRONG_CALL)

@@ -23,6 +23,6 @@ def report(
     """Rebuild the report and the tables from a folder's stored results."""
     from venule.cohort import rebuild
 
-    index = rebuild(out, verdicts).report
+    index = rebuild(out, [verdicts] if verdicts else []).report
     typer.echo(f"Results: {out / 'results.csv'}")
     typer.echo(f"Report: {index or 'none, as this folder holds no photographs'}")

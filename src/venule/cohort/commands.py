@@ -1,27 +1,23 @@
-"""What users ask of a cohort: analyse it, measure it again, read its results."""
+"""What users ask of a cohort: analyse its photographs, or measure its label images."""
 
 import tempfile
 import warnings
-from collections.abc import Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
-import venule
 from venule.analysis import Settings
-from venule.biomarkers import check_scale
-from venule.cohort.execution.job import Job
-from venule.cohort.execution.pool import Pool, Workers
-from venule.cohort.execution.run import Progress, Run, execute, plan
-from venule.cohort.execution.scale import check_one_scale
+from venule.biomarkers import Biomarker
+from venule.cohort.execution.job import ANALYZE, MEASURE, QUALITY, Job
+from venule.cohort.execution.pool import Workers
+from venule.cohort.execution.run import Progress
 from venule.cohort.inputs.discovery import discover
-from venule.cohort.inputs.manifest import Manifest, read_manifest
-from venule.cohort.inputs.sheets import CORRECTIONS, VERDICT_COLUMNS, VERDICTS
-from venule.cohort.results.record import make_record
-from venule.cohort.results.store import Input, Store, reading, writing
-from venule.cohort.results.tables import Results, Summary, describe, publish
-from venule.columns import Column
+from venule.cohort.inputs.own_biomarkers import import_biomarkers
+from venule.cohort.results.reading import read_results
+from venule.cohort.results.tables import Summary
+from venule.cohort.runs import Files, start
 from venule.datasets.folders import match_masks
 from venule.errors import UsageError
 
@@ -35,29 +31,84 @@ def analyze_folder(
     paths: Place | Sequence[Place],
     out: Place | None = None,
     *,
-    manifest: Place | None = None,
+    manifest: Place | Literal[False] | None = None,
     um_per_px: float | None = None,
     dicom_spacing: bool = False,
+    biomarkers: Iterable[Biomarker] = (),
     report: bool = True,
+    quality_only: bool = False,
+    measure_rejected: bool = False,
+    quality_threshold: float | None = None,
+    quality_model: Path | str | None = None,
+    av_model: Path | str | None = None,
+    landmarks_model: Path | str | None = None,
+    flips: bool = False,
+    stitch: bool = False,
+    device: str = "cpu",
     jobs: int | None = None,
     scheduler: str | None = None,
     timeout_s: float = Workers.timeout_s,
-    **options: Any,
 ) -> "pandas.DataFrame":
-    """Analyse folders and files, and return a row for each photograph.
+    """Analyse folders and files in parallel, as `venule analyze` does.
 
-    With `out`, this is `venule analyze`; without, nothing is kept on disk. The options are the
-    fields of `venule.analysis.Settings`, such as `quality_only` and `measure_rejected`.
+    Args:
+        paths: Photographs, or folders of them, which are searched to any depth.
+        out: The result folder: a new one, or that of a run to go on with. Without it, nothing is
+            kept on disk.
+        manifest: A CSV file or an .xlsx workbook with a row for each image. By default, what the
+            last run in `out` was told still holds; False drops that.
+        um_per_px: One scale for all, in micrometres on the retina to a pixel.
+        dicom_spacing: Take a scale from DICOM's pixel spacing, which is nominal.
+        biomarkers: Your own, to compute besides venule's.
+        report: Write the HTML report.
+        quality_only: As for `venule.analyze`, like all the options down to `device`.
+        measure_rejected: Measure photographs of poor quality too.
+        quality_threshold: Reject below this score instead of the model's own.
+        quality_model: A model folder, or "paper".
+        av_model: A folder with your own artery/vein model.
+        landmarks_model: A folder with your own disc and fovea model.
+        flips: Average the vessels over four mirror images.
+        stitch: Find the vessels patch by patch.
+        device: "cpu" or "cuda".
+        jobs: Files at once. By default, the CPUs granted.
+        scheduler: The address of a Dask scheduler to run on.
+        timeout_s: Give up on a file after this many seconds.
+
+    Returns:
+        A row for each photograph, sorted by name. One that cannot be read has the status "failed".
+
+    Raises:
+        UsageError: The call is wrong. Nothing was written.
+        RunStoppedError: The disk or the cluster failed. The same call goes on.
+
+    Example:
+        >>> import venule
+        >>> table = venule.analyze_folder("examples", um_per_px=9.4)
+        >>> table[["image", "status", "scale_source"]]
+                image status scale_source
+        0  retina.jpg     ok       option
     """
     if scheduler and out is None:
         raise UsageError("a cluster needs `out`, on a file system that its workers share")
+    settings = Settings(
+        quality_only=quality_only,
+        measure_rejected=measure_rejected,
+        quality_threshold=quality_threshold,
+        quality_model=quality_model,
+        av_model=av_model,
+        landmarks_model=landmarks_model,
+        flips=flips,
+        stitch=stitch,
+        device=device,
+        biomarkers=tuple(biomarkers),
+    )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         summary = analyze_paths(
             [Path(path) for path in ([paths] if isinstance(paths, str | PathLike) else paths)],
             Path(scratch if out is None else out),
-            Settings(**options),
+            settings,
             Workers(jobs, scheduler, timeout_s),
-            manifest=Path(manifest) if manifest else None,
+            manifest=Path(manifest) if isinstance(manifest, str | PathLike) else manifest,
             um_per_px=um_per_px,
             dicom_spacing=dicom_spacing,
             pictures=out is not None,
@@ -68,43 +119,33 @@ def analyze_folder(
         return read_results(summary.out)
 
 
-def read_results(out: Place) -> "pandas.DataFrame":
-    """A result folder's table, with text exact and blanks missing."""
-    import pyarrow
-
-    with reading(Path(out)) as store:
-        results = Results(store)
-        if left := store.unfinished():
-            warnings.warn(f"the run in {out} is unfinished: {left} rows are missing", stacklevel=2)
-        return pyarrow.concat_tables(
-            [results.schema().empty_table(), *results.batches()]
-        ).to_pandas()
-
-
 def analyze_paths(
     paths: Sequence[Path],
     out: Path,
     settings: Settings,
     workers: Workers,
     *,
-    manifest: Path | None = None,
+    manifest: Path | Literal[False] | None = None,
     um_per_px: float | None = None,
     dicom_spacing: bool = False,
+    biomarker_names: Sequence[str] = (),
     pictures: bool = True,
     report: bool = True,
     progress: Progress | None = None,
 ) -> Summary:
+    """`analyze_folder` for the command: biomarkers by `module:object`, and a summary to print."""
     job = Job(
-        "quality" if settings.quality_only else "analyze",
+        QUALITY if settings.quality_only else ANALYZE,
         um_per_px=um_per_px,
         dicom_spacing=dicom_spacing,
         pictures=pictures and not settings.quality_only,
         report=report,
-    ).with_settings(settings)
+    )
+    job = _with_biomarkers(job, settings, biomarker_names)
     unusual = settings.device != "cpu" or any(key.endswith("_model") for key in job.options)
     if unusual and not workers.scheduler:
         job.check_here()  # workers check too, but by then the run has begun
-    return _start(job, *discover(paths), out, manifest, {}, workers, progress)
+    return start(job, Files(*discover(paths)), out, manifest, workers, progress)
 
 
 def measure_labels(
@@ -112,123 +153,30 @@ def measure_labels(
     out: Path,
     workers: Workers,
     *,
-    manifest: Path | None = None,
+    manifest: Path | Literal[False] | None = None,
     um_per_px: float | None = None,
     discs: Path | None = None,
     fields: Path | None = None,
+    biomarker_names: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Summary:
     """Measure a user's own label images. `discs` and `fields` hold masks of the same names."""
     images, skipped = discover(paths, within_results=True)
-    masks = {
-        key: dict(zip(images, match_masks(list(images.values()), folder.absolute()), strict=True))
-        for key, folder in (("disc_mask", discs), ("field_mask", fields))
-        if folder
-    }
-    if masks and len({path.name for path in images.values()}) < len(images):
+    if (discs or fields) and len({path.name for path in images.values()}) < len(images):
         raise UsageError("masks are found by file name, and two label images have the same")
-    job = Job("measure", um_per_px=um_per_px, pictures=False, report=False)
-    return _start(job, images, skipped, out, manifest, masks, workers, progress)
+    masks: dict[str, dict[str, str]] = {name: {} for name in images}
+    for key, folder in (("disc_mask", discs), ("field_mask", fields)):
+        if folder:
+            for name, path in zip(
+                images, match_masks([*images.values()], folder.absolute()), strict=True
+            ):
+                masks[name][key] = str(path)
+    job = Job(MEASURE, um_per_px=um_per_px, pictures=False, report=False)
+    job = _with_biomarkers(job, Settings(), biomarker_names)
+    return start(job, Files(images, skipped, masks), out, manifest, workers, progress)
 
 
-def recompute(
-    out: Path, workers: Workers, landmarks: Path | None = None, progress: Progress | None = None
-) -> Summary:
-    """Repeat a folder's last run, which takes in corrected masks, discs and foveas."""
-    with writing(out.absolute()) as store:
-        job = replace(Job(**store.get("job")), version=venule.__version__)
-        if job.command == "quality":
-            raise UsageError(f"{out} holds quality grades, and no masks. Run `venule analyze`")
-        if job.checksums:
-            job = job.with_settings(job.settings)
-        if landmarks:
-            CORRECTIONS.merge(store.folder, landmarks, store.names())
-        carried, unmatched = store.get("manifest_columns"), store.get("manifest_unmatched")
-        listing = Manifest(columns=tuple(carried), unmatched=unmatched)
-        skipped = store.get("record")["skipped_files"]
-        return _run(store, job, store.inputs(), listing, skipped, workers, progress, absent_ok=True)
-
-
-def rebuild(out: Path, verdicts: Path | None = None) -> Summary:
-    """Write the tables and the report again from the store, taking in a reviewer's verdicts."""
-    with writing(out) as store:
-        if left := store.unfinished():
-            raise UsageError(f"the run in {out} has {left} files left. Run its command again")
-        if store.get("job")["command"] == "measure":
-            raise UsageError(f"{out} holds measures of label images, which have no report")
-        if verdicts:
-            VERDICTS.merge(out, verdicts, store.names())
-        return publish(store, report=True)
-
-
-def _start(
-    job: Job,
-    images: dict[str, Path],
-    skipped: dict[str, int],
-    out: Path,
-    manifest: Path | None,
-    masks: dict[str, dict[str, Path]],
-    workers: Workers,
-    progress: Progress | None,
-) -> Summary:
-    common: dict[str, Any] = {}
-    if job.um_per_px is not None:
-        check_scale(job.um_per_px, None)
-        common = {"um_per_px": float(job.um_per_px), "scale_source": "option"}
-    taken = {column.name for column in (*job.columns, *VERDICT_COLUMNS)}
-    listing = read_manifest(manifest, images, taken) if manifest else Manifest()
-    inputs = [
-        Input(
-            name,
-            path,
-            common | {key: str(masks[key][name]) for key in masks} | listing.given.get(name, {}),
-            listing.cells.get(name, {}),
-        )
-        for name, path in images.items()
-    ]
-    with writing(out.absolute(), create=True) as store:
-        held = store.get("job")["command"] if store.has_results() else job.command
-        if held != job.command and (held, job.command) != ("quality", "analyze"):
-            raise UsageError(
-                f"{out} holds the results of `venule {held}`, which `venule {job.command}` would "
-                "replace. Give another folder"
-            )
-        return _run(store, job, inputs, listing, skipped, workers, progress)
-
-
-def _run(
-    store: Store,
-    job: Job,
-    inputs: list[Input],
-    listing: Manifest,
-    skipped: dict[str, int],
-    workers: Workers,
-    progress: Progress | None,
-    *,
-    absent_ok: bool = False,
-) -> Summary:
-    corrections, strays = CORRECTIONS.read(store.folder, [each.name for each in inputs])
-    corrected = [
-        each._replace(given=each.given | corrections[each.name])
-        if each.name in corrections
-        else each
-        for each in inputs
-    ]
-    tasks = plan(store, job, corrected, absent_ok=absent_ok)
-    carried = [Column(name, str, "", "From the manifest, as text.") for name in listing.columns]
-    lost = [(name, "in corrections.csv, but no such file") for name in strays]
-    with Pool(workers) as pool:
-        run = Run(store, job, inputs, tasks, pool, progress or (lambda *_: None))
-        check_one_scale(run)
-        store.put(
-            job=asdict(job),
-            record=make_record(job, inputs, skipped),
-            columns=describe([*job.columns, *carried]),
-            manifest_columns=listing.columns,
-            manifest_unmatched=listing.unmatched,
-            unmatched=listing.unmatched + lost,
-        )
-        execute(run)
-    summary = publish(store, report=job.report)
-    summary.reused = len(inputs) - len(tasks)
-    return summary
+def _with_biomarkers(job: Job, settings: Settings, names: Sequence[str]) -> Job:
+    job = replace(job, biomarker_names=None if settings.biomarkers else list(names))
+    own = (*settings.biomarkers, *import_biomarkers(names))
+    return job.with_settings(replace(settings, biomarkers=own))

@@ -21,7 +21,7 @@ CONNECT_TIMEOUT_S = 15
 GRANTS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
 CGROUP = Path("/sys/fs/cgroup")
 
-Task = TypeVar("Task")
+Argument = TypeVar("Argument")
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def granted_cpus() -> int:
     return min(limit for limit in limits if limit > 0)
 
 
-class Crew:
+class WorkerPool:
     """Helper processes, started when needed and kept for the next call."""
 
     def __init__(self) -> None:
@@ -61,7 +61,7 @@ class Crew:
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: Callable[[Task], Any], task: Task, timeout_s: float) -> Any:
+    def call(self, function: Callable[[Argument], Any], task: Argument, timeout_s: float) -> Any:
         """The function's result, or a WorkerLostError if the task loses two helpers."""
         for fresh in (False, True):
             with self._lock:
@@ -87,14 +87,14 @@ class Crew:
                 worker.close()
 
 
-_RESIDENT = Crew()  # on a Dask worker; its helpers end when the worker does
+_RESIDENT = WorkerPool()  # on a Dask worker; its helpers end when the worker does
 
 
-def _call_on_cluster(function: Callable[[Task], Any], task: Task, timeout_s: float) -> Any:
+def _call_on_cluster(function: Callable[[Argument], Any], task: Argument, timeout_s: float) -> Any:
     return _RESIDENT.call(function, task, timeout_s)
 
 
-class Pool:
+class Dispatcher:
     def __init__(self, workers: Workers) -> None:
         self._timeout_s = workers.timeout_s
         self._stack = ExitStack()
@@ -104,11 +104,11 @@ class Pool:
         if workers.scheduler:
             self._executor, self._call = self._connect(workers.scheduler), _call_on_cluster
         else:
-            crew = Crew()
+            pool = WorkerPool()
             self._executor = ThreadPoolExecutor(workers.jobs or granted_cpus())
-            self._call = crew.call
+            self._call = pool.call
             self._stack.callback(self._executor.shutdown, cancel_futures=True)
-            self._stack.callback(crew.close)
+            self._stack.callback(pool.close)
 
     def __enter__(self) -> Self:
         return self
@@ -117,11 +117,11 @@ class Pool:
         self._stack.close()
 
     def map(
-        self, function: Callable[[Task], Any], tasks: Iterable[Task]
-    ) -> Iterator[tuple[Task, Any]]:
+        self, function: Callable[[Argument], Any], tasks: Iterable[Argument]
+    ) -> Iterator[tuple[Argument, Any]]:
         """Each task with its result, or its WorkerLostError, in the order that they finish."""
         tasks = iter(tasks)
-        running: dict[Future, Task] = {}
+        running: dict[Future, Argument] = {}
         finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
         while True:
             for task in islice(tasks, IN_FLIGHT - len(running)):

@@ -15,6 +15,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+import cv2
+
 # Runs are parallel over photographs, so each library keeps to one thread.
 ONE_THREAD = dict.fromkeys(
     (
@@ -28,6 +30,7 @@ ONE_THREAD = dict.fromkeys(
 )
 # glibc otherwise hands each large array back to the system, and the next one faults in anew.
 KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+KILLED = -9  # as the system ends a process when memory runs out
 
 
 class WorkerLostError(Exception):
@@ -36,7 +39,7 @@ class WorkerLostError(Exception):
 
 class Worker:
     def __init__(self) -> None:
-        import_path = os.pathsep.join(entry or os.curdir for entry in sys.path)
+        import_path = os.pathsep.join(os.fspath(entry) or os.curdir for entry in sys.path)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,
@@ -61,7 +64,9 @@ class Worker:
             self.close()
             if self._timed_out:
                 raise WorkerLostError(f"no result within {timeout_s:g} s") from None
-            raise WorkerLostError(f"the worker crashed (status {self._process.wait()})") from None
+            status = self._process.wait()
+            cause = "was killed, perhaps for lack of memory" if status == KILLED else "crashed"
+            raise WorkerLostError(f"the worker {cause} (status {status})") from None
         finally:
             timer.cancel()
         if error:
@@ -88,6 +93,7 @@ def serve() -> None:
     pipe, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     for stream in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
+    cv2.setNumThreads(1)  # only on Linux does it heed its variable
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(pipe, requests), daemon=True).start()
     reply: tuple[Any, Exception | None]

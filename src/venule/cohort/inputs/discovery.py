@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from venule.cohort.results.store import is_result_folder
+from venule.cohort.store import is_result_folder
 from venule.errors import UsageError
 from venule.io.images import SUFFIXES, VENDOR_SUFFIXES, is_dicom
 

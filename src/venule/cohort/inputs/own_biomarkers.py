@@ -1,0 +1,89 @@
+"""A user's own biomarkers: importing them by name, and carrying them to the workers."""
+
+import pickle
+import sys
+import sysconfig
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+from venule.biomarkers import Biomarker
+from venule.errors import UsageError
+
+
+def import_biomarkers(names: Sequence[str], never_from: Path | None = None) -> list[Biomarker]:
+    """Import each `module:object`, a biomarker or a list of them. The working directory counts.
+
+    A result folder may come from anyone, so no module is taken from within `never_from`.
+    """
+    if names and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    found = []
+    for name in names:
+        module, _, attribute = name.partition(":")
+        if not all(part.isidentifier() for part in (*module.split("."), attribute)):
+            raise UsageError(
+                f"a biomarker is named as module:object, such as mine:count; not {name!r}"
+            )
+        if never_from and any(
+            each.is_relative_to(never_from.resolve()) for each in _places(module)
+        ):
+            raise UsageError(
+                f"{module} lies in the result folder. If you trust it, give --biomarker"
+            )
+        try:
+            value = getattr(import_module(module), attribute)
+        except Exception as error:  # a user's module may raise anything
+            raise UsageError(f"the biomarker {name} cannot be imported: {error!r}") from error
+        for each in value if isinstance(value, list | tuple) else [value]:
+            if not isinstance(each, Biomarker):
+                raise UsageError(f"{name} is a {type(each).__name__}, not a venule.Biomarker")
+            found.append(each)
+    return found
+
+
+def pack(biomarkers: Sequence[Biomarker]) -> bytes:
+    """The biomarkers with the user's own code that they call, and the values that it reads.
+
+    So a worker needs none of the user's files, and any change to that code changes these bytes.
+    """
+    if not biomarkers:
+        return b""
+    modules = [module for module in [*sys.modules.values()] if _is_users_own(module)]
+    try:
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        return cloudpickle.dumps(tuple(biomarkers))
+    except (TypeError, pickle.PicklingError) as error:
+        raise UsageError(f"the biomarkers cannot be sent to a worker: {error}") from error
+    finally:
+        for module in modules:
+            with suppress(ValueError):  # a module may be listed under two names
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+@lru_cache(maxsize=4)
+def unpack(packed: bytes) -> tuple[Biomarker, ...]:
+    return pickle.loads(packed) if packed else ()
+
+
+def _is_users_own(module: ModuleType) -> bool:
+    """Python source that is neither installed nor part of Python or venule."""
+    file, name = vars(module).get("__file__") or "", vars(module).get("__name__", "")
+    if not file.endswith(".py") or name.partition(".")[0] == "venule" or name not in sys.modules:
+        return False
+    installed = {"site-packages", "dist-packages"} & set(Path(file).parts)
+    return not installed and not Path(file).is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def _places(module: str) -> list[Path]:
+    """Where a module's top package would be imported from."""
+    spec = find_spec(module.partition(".")[0])
+    places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+    return [Path(place).resolve() for place in places if place]

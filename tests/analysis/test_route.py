@@ -1,0 +1,46 @@
+import cv2
+import numpy as np
+import pytest
+
+import venule
+from venule.analysis import findings
+from venule.anatomy.landmarks import Landmarks
+from venule.geometry import Circle
+
+
+@pytest.mark.parametrize("side_px", [None, 200])
+def test_every_blank_cell_has_a_cause(eye, retina_rgb, side_px):
+    if side_px:
+        eye = venule.analyze(cv2.resize(retina_rgb, (side_px,) * 2), quality_threshold=0)
+        assert (eye.status, eye.blanks["avr"].code) == ("rejected", "too_small")
+    assert {name for name, value in eye.to_dict().items() if value is None} == set(eye.blanks)
+    assert not {"biomarker_raised", "no_number"} & {each.code for each in eye.blanks.values()}
+
+
+def test_a_corrected_disc_finds_the_vessels_again_unless_the_mask_was_edited(
+    eye, retina_rgb, monkeypatch
+):
+    disc = eye.landmarks.disc
+    cup = Landmarks(Circle(disc.x, disc.y, disc.radius / 2), eye.landmarks.fovea)
+    monkeypatch.setattr(findings, "find_landmarks", lambda *_: cup)
+    mistaken = venule.analyze(retina_rgb)
+    assert not np.array_equal(mistaken.labels, eye.labels)
+    mended = venule.with_corrections(mistaken, venule.Corrections(disc=disc))
+    assert mended.measurements == eye.measurements
+    painted = mistaken.labels[::-1].copy()
+    assert venule.with_corrections(mistaken, venule.Corrections(painted, disc)).labels is painted
+    reset = venule.with_corrections(mended, venule.Corrections())
+    assert reset.to_dict() == mistaken.to_dict()
+
+
+def test_a_stated_side_that_contradicts_the_picture_is_noted(eye, retina_rgb):
+    assert eye.to_dict()["laterality_source"] == "inferred"
+    row = venule.analyze(retina_rgb, laterality="right").to_dict()
+    assert (row["laterality"], row["laterality_source"]) == ("right", "stated")
+    assert "stated to be a right eye, but looks like a left one" in row["reason"]
+
+
+@pytest.mark.parametrize("function", [venule.analyze, venule.analyze_folder])
+def test_a_mistyped_option_is_named_with_its_function(function, retina_path):
+    with pytest.raises(TypeError, match=rf"^{function.__name__}\(\).*'flip'"):
+        function(retina_path, flip=True)
