@@ -4,6 +4,12 @@ from dataclasses import dataclass
 
 QUALITY, PHOTOGRAPH = "Quality", "Photograph"  # groups
 
+# Keys of a stored row that are no columns. The prefix keeps them apart from a manifest's.
+BLANKS = "venule:blanks"  # each cause of blanks, as [code, words, columns]
+CAUSES = "venule:causes"  # why it was rejected or failed, each as [code, words]
+DIGEST = "venule:digest"  # the SHA-256 of the photograph's file
+BEST_OF_EYE = "venule:best_of_eye"  # whether it stands in eyes.csv
+
 
 @dataclass(frozen=True)
 class Column:

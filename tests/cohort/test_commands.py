@@ -162,7 +162,10 @@ def test_verdicts_become_columns_and_pick_the_eyes(study, tmp_path, cli, table):
     assert cli("report", out, "--verdicts", tmp_path / "v.csv")[0] == 0
     (tmp_path / "v.csv").unlink()
     cli(*with_manifest)
-    assert table(out)["eye.png"] == before | {"excluded": "True", "reviewer_note": "'=lashes"}
+    assert (
+        table(out)["eye.png"].items()
+        > (before | {"excluded": "True", "reviewer_note": "'=lashes"}).items()
+    )
     assert venule.read_results(out)["reviewer_note"][0] == "=lashes"
     assert not (out / "eyes.csv").exists()
 

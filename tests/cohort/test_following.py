@@ -105,6 +105,12 @@ def test_they_follow_a_copy_and_are_undone_for_both(corrected, study, out, tmp_p
     assert [row["corrected"] for row in table(out).values()] == ["disc"] * 2
 
 
+def test_a_mask_outlives_venules_copy_of_it(corrected, study, out, cli, table):
+    shutil.rmtree(out / "corrected-masks")
+    cli(*study)
+    assert review(table(out)["eye.png"]) == corrected
+
+
 def test_a_row_that_is_given_another_name_is_of_that_photograph(
     corrected, study, out, tmp_path, cli, table, other_eye
 ):

@@ -10,7 +10,8 @@ SOURCE = """
 import venule
 from {name}_factor import FACTOR
 count = venule.Biomarker(
-    "artery_segments", "", "Stretches of artery", lambda eye: FACTOR * len(eye.trees.artery.segments)
+    "artery_segments", "", "Stretches of artery",
+    lambda eye: FACTOR * len(eye.trees.artery.segments)
 )
 broken = venule.Biomarker("broken", "", "Never works", lambda eye: 1 / 0)
 """

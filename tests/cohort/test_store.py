@@ -9,6 +9,8 @@ import pytest
 
 import venule
 
+pytestmark = pytest.mark.usefixtures("in_this_process")
+
 
 @pytest.fixture
 def out(tmp_path):

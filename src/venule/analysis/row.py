@@ -10,6 +10,7 @@ from venule.reasons import NO_DISC, NO_FOVEA, NO_SCALE, Blank, in_words
 
 OK, REJECTED, FAILED = STATUSES = "ok", "rejected", "failed"
 NO_SIDE = Blank("no_side", "side of the eye unclear")
+NOT_STORED_THEN = Blank("later_column", "the release that analysed it had no such column")
 NOT_CORRECTED = Blank("not_corrected", "nothing was corrected")
 
 
@@ -47,7 +48,7 @@ def make_row(
     values: dict[str, object] = {}
     blanks = {}
     for column in (each for each in columns if each.name != "reason"):
-        cell = cells[column.name] if column.name in cells else causes[0]
+        cell = cells.get(column.name, causes[0] if causes else NOT_STORED_THEN)
         if cell == NO_SCALE:
             cell = cells["um_per_px"]  # which knows why there is none
         if isinstance(cell, Blank):

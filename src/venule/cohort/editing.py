@@ -18,7 +18,7 @@ from venule.cohort.inputs import corrected_masks
 from venule.cohort.inputs.corrected_landmarks import NONE, CorrectionSheet, LandmarkCorrection
 from venule.cohort.results.reading import stored_eye
 from venule.cohort.store import Store
-from venule.cohort.store.opening import one_edit_at_a_time
+from venule.cohort.store.opening import one_at_a_time
 from venule.cohort.store.paths import ANALYSIS, MASK, OVERLAY, REPORT, corrected_mask_path
 from venule.errors import UsageError
 from venule.io.files import replacing
@@ -47,7 +47,7 @@ def open_eye(store: Store, job: Job, name: str) -> OpenEye:
     Raises:
         UsageError: There is no such image, or its row failed.
     """
-    with one_edit_at_a_time(store):
+    with one_at_a_time(store, "edit"):
         task = _current_task(store, job, name)
         stored_with = store.get("job")
         if (stored_with["version"], stored_with["checksums"]) != (job.version, job.checksums):
@@ -77,16 +77,15 @@ def save_eye(store: Store, job: Job, analysis: Analysis, reviewer: str, revision
         ChangedMeanwhileError: Nothing was stored.
     """
     name, corrections = analysis.name, analysis.corrections
-    with one_edit_at_a_time(store):
+    with one_at_a_time(store, "edit"):
         task, stored = _current_task(store, job, name), store.stored(name)
         if not revision == stored.basis == task.basis(task.photograph, stored.status):
             raise ChangedMeanwhileError(f"{name} was corrected elsewhere since you opened it")
         assert task.photograph
-        mask = corrected_mask_path(store.folder, task.photograph)
         if corrections.labels is None:
-            mask.unlink(missing_ok=True)
+            corrected_masks.undo(store, task.photograph)
         else:
-            with replacing(mask) as scratch:
+            with replacing(corrected_mask_path(store.folder, task.photograph)) as scratch:
                 scratch.write_bytes(encode_mask(corrections.labels))
         disc, fovea = (
             list(each) if each else None for each in (corrections.disc, corrections.fovea)
@@ -107,7 +106,7 @@ def draw_eye(store: Store, job: Job, analysis: Analysis, revision: str) -> None:
     task = task_for(store, job, store.input(name), store.photograph(name), {}, painted=False)
     staging = outcome_of(task, analysis, pictures).staging
     assert staging
-    with one_edit_at_a_time(store):
+    with one_at_a_time(store, "edit"):
         current = (stored := store.stored(name)).basis == revision
         move_in(staging, store.folder, name, pictures if current else ())
         if current:

@@ -69,18 +69,7 @@ def start(
                 for ours, theirs in listing.understood.items()
             )
             notes.append(f"Manifest: used {', '.join(used)}.")
-        scale: dict[str, Any] = {}
-        if job.um_per_px:
-            scale = {"um_per_px": float(job.um_per_px), "scale_source": OPTION}
-        inputs = [
-            Input(
-                name,
-                path,
-                Stated(**scale | files.masks.get(name, {}) | listing.given.get(name, {})),
-                listing.cells.get(name, {}),
-            )
-            for name, path in files.images.items()
-        ]
+        inputs = _inputs(job, files, listing)
         tasks = plan(store, job, inputs, photographs, moved)
         with Dispatcher(workers) as dispatcher:
             run = Run(store, job, inputs, tasks, dispatcher, progress or _quietly)
@@ -129,6 +118,17 @@ def rebuild(out: Path, verdict_files: Sequence[Path] = ()) -> Summary:
 def _read_manifest(path: Path, job: Job, files: Files) -> Manifest:
     added = {column.name for column in (*CORRECTION_COLUMNS, *verdicts.COLUMNS)}
     return read_manifest(path, files.images, added | {column.name for column in job.columns})
+
+
+def _inputs(job: Job, files: Files, manifest: Manifest) -> list[Input]:
+    for_all: dict[str, Any] = {}
+    if job.um_per_px:
+        for_all = {"um_per_px": float(job.um_per_px), "scale_source": OPTION}
+    inputs = []
+    for name, path in files.images.items():
+        stated: dict[str, Any] = for_all | files.masks.get(name, {}) | manifest.given.get(name, {})
+        inputs.append(Input(name, path, Stated(**stated), manifest.cells.get(name, {})))
+    return inputs
 
 
 def _without_ours(manifest: Manifest, job: Job) -> Manifest:

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from venule.columns import Column
+from venule.columns import BEST_OF_EYE, BLANKS, CAUSES, DIGEST, Column
 
 DIGEST_LETTERS = 12  # of a photograph's SHA-256: enough to tell it from a retake
 NOT_MEASURED = "Not measured"
@@ -35,13 +35,13 @@ def page_cells(row: dict[str, Any], *, measuring: bool) -> dict[str, Any]:
     """The cells of `PAGE_COLUMNS` for a row of results.
 
     Args:
-        row: Its cells, and any of `blanks`, `causes`, `best_of_eye`, `photograph` and
+        row: Its cells, and any of BLANKS, CAUSES, BEST_OF_EYE, DIGEST and
             `verdict_times`. A row of the first release has only the prose of its `reason`.
         measuring: Whether the run measured vessels, or only graded quality.
     """
     status, reason = row["status"], row.get("reason") or ""
-    blanks = [(words, names) for _, words, names in row.get("blanks") or ()]
-    causes = sorted(words for _, words in row.get("causes") or ())
+    blanks = [(words, names) for _, words, names in row.get(BLANKS) or ()]
+    causes = sorted(words for _, words in row.get(CAUSES) or ())
     standing, notice = status.capitalize(), reason
     if status == "ok":
         unmeasured = measuring and _lacks_measures(row)
@@ -59,8 +59,8 @@ def page_cells(row: dict[str, Any], *, measuring: bool) -> dict[str, Any]:
         "venule:cause": "" if status == "ok" else ", ".join(causes) or reason,
         "venule:blanks": json.dumps(blanks or [(reason, [])]) if blanks or reason else "",
         "venule:side": f"{side.capitalize()} eye{inferred}" if side else "",
-        "venule:best": bool(row.get("best_of_eye")),
-        "venule:photograph": short_digest(row.get("photograph") or ""),
+        "venule:best": bool(row.get(BEST_OF_EYE)),
+        "venule:photograph": short_digest(row.get(DIGEST) or ""),
         "venule:verdict_times": " ".join(row.get("verdict_times") or ()),
     }
 

@@ -8,10 +8,8 @@ from venule.analysis.row import FAILED, ResultRow, make_row
 from venule.cohort.execution.job import Job
 from venule.cohort.inputs.corrected_landmarks import NONE, LandmarkCorrection
 from venule.cohort.store import Stated
+from venule.columns import BLANKS, CAUSES
 from venule.reasons import Blank, columns_by_cause
-
-# Keys of a stored row that are no columns. The prefix keeps them apart from a manifest's.
-BLANKS, CAUSES = "venule:blanks", "venule:causes"
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,9 @@ def take_in(store: Store, photographs: Mapping[str, str]) -> None:
     for name, current in photographs.items():
         stored, found = store.stored(name), mask_digest(store, name)
         photograph = stored.corrected_on or stored.photograph or current
-        if not photograph or found == (stored.corrected_mask or stored.own_mask):
+        as_left = found == (stored.corrected_mask or stored.own_mask)
+        copy_lost = stored.corrected_mask and not correction_digest(store, photograph)
+        if not photograph or (as_left and not copy_lost):
             continue
         if found and not _restore_if_unchanged(store, name, stored.own_mask):
             painted.setdefault(photograph, {})[name] = found
@@ -46,14 +48,21 @@ def take_in(store: Store, photographs: Mapping[str, str]) -> None:
                 "different ways. Delete all but one of those masks"
             )
     for name, photograph in undone:
-        corrected_mask_path(store.folder, photograph).unlink(missing_ok=True)
         store.update(name, store.stored(name)._replace(corrected_mask=None))
+        undo(store, photograph)
     for photograph, digests in painted.items():
         for name, found in digests.items():
             with replacing(corrected_mask_path(store.folder, photograph)) as scratch:
                 shutil.copyfile(mask_path(store.folder, name), scratch)
             if (stored := store.stored(name)).basis:
                 store.update(name, stored._replace(corrected_mask=found))
+
+
+def undo(store: Store, photograph: str) -> None:
+    """Give up a photograph's corrected mask, under all its names."""
+    for name in store.names_with_corrected_mask(photograph):
+        release(store, name)
+    corrected_mask_path(store.folder, photograph).unlink(missing_ok=True)
 
 
 def corrected_photographs(out: Path) -> set[str]:

@@ -7,19 +7,23 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from venule.analysis import Analysis, Settings
+from venule.analysis import COLUMNS, Analysis, Settings
 from venule.analysis.storage import load_analysis
+from venule.biomarkers import Biomarker
 from venule.cohort.execution.job import Job
-from venule.cohort.results.rows import Results
+from venule.cohort.results.rows import TYPES, Results
 from venule.cohort.store import Store, reading
 from venule.cohort.store.digests import file_digest
 from venule.cohort.store.paths import ANALYSIS, analysis_path
 from venule.errors import UsageError
 from venule.field import Retina, crop_to_field
 from venule.io.images import read_photograph
+from venule.reasons import Blank
 
 if TYPE_CHECKING:
     import pandas
+
+NOT_LOADED = Blank("not_loaded", "a result folder holds this biomarker's values, not its function")
 
 
 def read_results(out: PathLike[str] | str) -> "pandas.DataFrame":
@@ -94,7 +98,8 @@ def read_eye(out: PathLike[str] | str, image: str) -> Analysis:
         ((1411, 1411), True)
     """
     with reading(Path(out)) as store:
-        return stored_eye(store, image, Job(**store.get("job")).settings)
+        settings = replace(Job(**store.get("job")).settings, biomarkers=_stand_ins(store))
+        return stored_eye(store, image, settings)
 
 
 def stored_eye(store: Store, name: str, settings: Settings) -> Analysis:
@@ -116,3 +121,19 @@ def stored_eye(store: Store, name: str, settings: Settings) -> Analysis:
 
     findings = replace(analysis.findings, read_retina=read_retina)
     return replace(analysis, findings=findings, settings=settings)
+
+
+def _stand_ins(store: Store) -> tuple[Biomarker, ...]:
+    """For the folder's columns that are not venule's own. Reading runs none of a user's code."""
+    known = {*(column.name for column in COLUMNS), *store.get("manifest_columns")}
+    return tuple(
+        Biomarker(
+            each["column"],
+            each["unit"],
+            each["definition"],
+            lambda _: NOT_LOADED,
+            type=TYPES[each["type"]],
+        )
+        for each in store.get("columns")
+        if each["column"] not in known
+    )

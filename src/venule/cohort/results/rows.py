@@ -9,14 +9,12 @@ from typing import TYPE_CHECKING, Any
 from venule.analysis import COLUMNS
 from venule.biomarkers import MAIN
 from venule.cohort import verdicts
-from venule.cohort.execution.tasks import BLANKS
 from venule.cohort.store import Store
-from venule.columns import Column
+from venule.columns import BLANKS, DIGEST, Column
 
 if TYPE_CHECKING:
     import pyarrow
 
-PHOTOGRAPH = "venule:digest"  # a row's key for its file's digest
 TYPES: dict[str, Any] = {"text": str, "number": float, "integer": int, "boolean": bool}
 TYPE_NAMES = {kind: name for name, kind in TYPES.items()}
 BATCH_ROWS = 4096
@@ -58,7 +56,7 @@ def describe(columns: Iterable[Column]) -> list[dict[str, str]]:
 
 
 class Results:
-    """A folder's table. Its rows also have the keys BLANKS, CAUSES and PHOTOGRAPH."""
+    """A folder's table. Its rows also have the keys BLANKS, CAUSES and DIGEST."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -107,7 +105,7 @@ class Results:
         """One JSON object for each row, joined as text, as parsing is the slowest step."""
         unseen = {"excluded": False} if "excluded" in self.names else {}
         for name, row, cells, photograph in self._store.rows(image):
-            added = json.dumps({PHOTOGRAPH: photograph, **self._verdicts.get(name, unseen)})
+            added = json.dumps({DIGEST: photograph, **self._verdicts.get(name, unseen)})
             yield "{" + ",".join(each[1:-1] for each in (row, cells, added) if each != "{}") + "}"
 
 

@@ -11,11 +11,11 @@ from venule.cohort.results.methods import methods
 from venule.cohort.results.rows import BLANKS_HEADER, Results, describe
 from venule.cohort.results.tally import Tally
 from venule.cohort.store import Store
+from venule.columns import BEST_OF_EYE
 from venule.io.files import replacing
 from venule.io.tables import write_csv
 from venule.report import write_report
 
-BEST_OF_EYE = "venule:best_of_eye"  # a key of the report's rows: whether it stands in eyes.csv
 DICTIONARY_HEADER = ("column", "type", "unit", "definition", "title", "group", "citation")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from venule.analysis.row import FAILED, OK, REJECTED
-from venule.cohort.execution.tasks import CAUSES
+from venule.columns import CAUSES
 
 FAILURES_SHOWN = 5
 

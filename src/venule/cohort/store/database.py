@@ -98,6 +98,10 @@ class Store:
         FROM results JOIN identities USING (image) WHERE digest IS NOT NULL"""
         return dict(self.database.execute(query))
 
+    def names_with_corrected_mask(self, photograph: str) -> list[str]:
+        query = "SELECT image FROM identities WHERE photograph = ? AND corrected_mask NOTNULL"
+        return [name for (name,) in self.database.execute(query, (photograph,))]
+
     def note_owners(self) -> None:
         """Remember whose each photograph is, so that it can be erased after it has left."""
         self.database.execute(

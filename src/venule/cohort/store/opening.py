@@ -14,7 +14,6 @@ from venule.errors import RunStoppedError, UsageError
 from venule.io.files import SCRATCH_PATTERN
 
 LOCK_FILE = ".venule-lock"
-EDIT_LOCK_FILE = ".venule-edit-lock"
 LITTER = {LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"}
 PATIENCE_S = 600  # for another process's transaction
 
@@ -73,10 +72,10 @@ def reviewing(folder: Path) -> Iterator[Store]:
 
 
 @contextmanager
-def one_edit_at_a_time(store: Store) -> Iterator[None]:
-    """Wait for other reviewers' edits, and keep theirs waiting."""
+def one_at_a_time(store: Store, work: str) -> Iterator[None]:
+    """Wait for other reviewers to finish this kind of work, and keep theirs waiting."""
     store.commit()
-    with _locked(store.folder / EDIT_LOCK_FILE, "BEGIN EXCLUSIVE", timeout_s=PATIENCE_S):
+    with _locked(store.folder / f".venule-{work}-lock", "BEGIN EXCLUSIVE", timeout_s=PATIENCE_S):
         try:
             yield
         finally:

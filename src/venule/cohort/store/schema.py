@@ -24,12 +24,10 @@ CREATE TABLE {into}.identities (
     image TEXT PRIMARY KEY, photograph TEXT, corrected_mask TEXT, corrected INTEGER
 );
 CREATE INDEX {into}.corrected_images ON identities (image) WHERE corrected;
+CREATE INDEX {into}.corrected_masks ON identities (photograph) WHERE corrected_mask NOTNULL;
 CREATE TABLE {into}.owners (photograph TEXT PRIMARY KEY, participant TEXT);
 INSERT INTO identities
-SELECT image, digest, CASE WHEN json_extract(row, '$.corrected') LIKE 'mask%' THEN (
-    SELECT digest FROM digests WHERE key = 'mask:' || image
-) END, 0
-FROM results LEFT JOIN digests ON key = 'file:' || image;
+SELECT image, digest, NULL, 0 FROM results LEFT JOIN digests ON key = 'file:' || image;
 """
 # Format 1 did not store how its numbers were made. This is true of them.
 _FORMAT_1_MEASURES = [
