@@ -20,8 +20,10 @@ import cv2
 import numpy as np
 import tifffile
 
-from venule.cohort.execution.job import Job, output_paths
-from venule.cohort.results.store import stamp, writing
+from venule.cohort.execution.job import Job
+from venule.cohort.store import writing
+from venule.cohort.store.digests import stamp
+from venule.cohort.store.paths import output_paths
 from venule.io.images import read_rgb
 
 # The command, and then its own and its workers' use of memory and CPU.
@@ -97,7 +99,7 @@ def stored(data: Path, scratch: Path, count: int = 100_000) -> None:
     links(photos, [source], count)
     with writing(out) as store:
         job, (first,) = Job(**store.get("job")), store.names()
-        row, result = json.loads(store.row(first)), store.stored(first)
+        row, result = store.row(first), store.stored(first)
         digest = store.digest(f"file:{first}", source)
         store.commit, commit = (lambda: None), store.commit  # one transaction for all
         for name in os.listdir(photos):  # noqa: PTH208

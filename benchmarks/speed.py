@@ -25,7 +25,10 @@ import quality_speed
 import reading_speed
 
 import venule
-from venule.analysis import Analysis, Settings, remeasure
+from venule.analysis import Facts, Settings
+from venule.analysis.findings import examine
+from venule.analysis.route import conclude
+from venule.analysis.storage import load_analysis, save_analysis
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.vessels import segment
 from venule.cohort.execution.worker import KEEP_MEMORY, ONE_THREAD
@@ -42,7 +45,8 @@ SETS = {"drive": "av/drive/test/images", "full-size": "full-size"}
 
 def step_seconds(paths, scratch):
     """Mean CPU seconds of each step of one photograph, after a first one to warm up."""
-    models, seconds = Settings().models(), defaultdict(list)
+    settings = Settings(measure_rejected=True)
+    models, seconds = settings.models(), defaultdict(list)
 
     def timed(step, work, *arguments):
         start = time.process_time()
@@ -53,12 +57,14 @@ def step_seconds(paths, scratch):
     for path in [paths[0], *paths]:
         photo = timed("Decoding", read_photograph, path)
         retina = timed("Field and crop", crop_to_field, photo.rgb)
-        quality = timed("Quality", assess, retina, models["quality"])
+        timed("Quality", assess, retina, models["quality"])
         landmarks = timed("Landmarks", find_landmarks, retina, models["landmarks"])
         vessels = timed("Vessel network", segment, retina, models["av"], landmarks.disc)
         labels = timed("Labels at full size", getattr, vessels, "labels")
-        eye = Analysis(path.name, retina, quality, landmarks, vessels, labels)
-        eye = timed("Trees and biomarkers", remeasure, eye)
+        findings = examine(photo, settings)
+        eye = timed("Trees and biomarkers", conclude, path.name, findings, Facts(), settings)
+        timed("Storing the eye", save_analysis, eye, "", scratch / "eye.zip")
+        timed("Reopening it", load_analysis, scratch / "eye.zip")
         timed("Mask", encode_mask, labels)
         timed("Overlay", lambda eye=eye: write_jpeg(eye.overlay(), scratch / "overlay.jpg"))
         timed("Report's pictures", write_assets, eye, scratch)

@@ -113,7 +113,7 @@ def find_vessels(retina: Retina, landmarks: Landmarks, settings: Settings) -> An
 def graded(photograph: Photograph, settings: Settings) -> Findings:
     """The field and the quality, with no anatomy yet."""
     retina = crop_to_field(photograph.rgb)
-    quality = assess(retina, settings.model("quality"), settings.quality_threshold)
+    quality = assess(retina.unsqueezed(), settings.model("quality"), settings.quality_threshold)
     unfit = None
     if not settings.quality_only:
         too_small = retina.field.diameter_px < SMALLEST_FIELD_PX

@@ -2,6 +2,7 @@
 
 import sys
 
+# Each adds its command.
 from venule.cli import analyze, erase, evaluate, measure, quality, report, train  # noqa: F401
 from venule.cli.app import app
 from venule.errors import RunStoppedError, VenuleError
