@@ -27,14 +27,14 @@ def write_case(data, folder, side_px):
     from venule.datasets.folders import list_images
     from venule.field import crop_to_field
     from venule.io.images import read_rgb
-    from venule.labels import labels_from_colours
+    from venule.io.labels import read_labels
     from venule.models import load_model
 
     photo, label = (list_images(data / "av/hrf/test" / part)[0] for part in ("images", "labels"))
     retina = crop_to_field(read_rgb(photo))
     found = find_landmarks(retina, load_model("landmarks"))
     frame = replace(retina.frame, side_px=side_px)
-    codes = labels_from_colours(read_rgb(label))
+    codes = read_labels(read_rgb(label))
     artery, vein = (
         frame.image_from_photo((codes & bit > 0) * np.uint8(255)) > 127 for bit in (1, 2)
     )

@@ -16,7 +16,7 @@ from venule.biomarkers.formulas import parr_hubbard
 from venule.biomarkers.measuring import make_eye, measure_eye
 from venule.errors import UsageError
 from venule.geometry import Frame
-from venule.labels import labels_from_colours
+from venule.io.labels import read_labels
 from venule.tracing.phantoms import WHITE, star
 
 RGB, DISC = star([7] * 6, [9] * 6, 7)
@@ -32,7 +32,7 @@ def test_every_form_of_labels_gives_the_same(tmp_path):
     rgba = np.dstack([RGB, np.full(RGB.shape[:2], 255, np.uint8)])
     forms = (tmp_path / "eye.png", str(tmp_path / "eye.png"), rgba, RGB / 255, RGB.astype(int))
     expected = measure(RGB, DISC)
-    for labels in (*forms, labels_from_colours(RGB), np.asfortranarray(RGB)):
+    for labels in (*forms, read_labels(RGB), np.asfortranarray(RGB)):
         assert measure(labels, DISC) == expected
 
 
@@ -179,3 +179,11 @@ def test_a_real_eye_needs_no_field_and_ignores_padding(eye, zoom):
 def test_the_reference_page_is_the_catalogue():
     page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
     assert re.search(r"(?s)\| Column \|.*", page).group().strip() == reference()
+
+
+def test_parr_hubbard_takes_every_vessel_of_zone_b():
+    found = measure(*star([7] * 8, [9] * 8, 7), um_per_px=12)
+    crae_um, crve_um = parr_hubbard([84] * 8, "artery"), parr_hubbard([108] * 8, "vein")
+    assert crae_um > 1.1 * parr_hubbard([84] * 6, "artery")
+    got = [found[name] for name in ("crae_hubbard_um", "crve_hubbard_um", "avr_hubbard")]
+    assert got == pytest.approx([crae_um, crve_um, crae_um / crve_um], rel=0.02)

@@ -35,7 +35,7 @@ METHOD = (
 )
 HUBBARD_METHOD = (
     "Where a scale was known, the Parr-Hubbard formulas (Hubbard et al. 1999) were also applied, "
-    "to the same vessels of zone B."
+    "to all the vessels that cross zone B."
 )
 ZONE_CUT = Blank("zone_cut", "too little of the zones is in view")
 NO_CALLS = Blank("no_probabilities", "no artery/vein probabilities")
@@ -120,12 +120,14 @@ def hubbard_equivalent(kind: str) -> Biomarker:
     def width_um(eye: Eye) -> Value:
         if not eye.um_per_px:
             return NO_SCALE
-        return _hubbard_um(_widths_px(eye, kind, ZONE_B), eye.um_per_px, kind)
+        _widths_px(eye, kind, ZONE_B)  # what is too little for Knudtson's formula is for this
+        return _hubbard_um(eye, eye.um_per_px, kind)
 
     return _hubbard_measure(
         f"{NAMES[kind]}_hubbard_um",
         "µm",
-        f"{NAMES[kind].upper()} by the Parr-Hubbard formula, from the same vessels of zone B",
+        f"{NAMES[kind].upper()} by the Parr-Hubbard formula, from all {PLURALS[kind]} that cross "
+        "zone B",
         width_um,
         title=f"{NAMES[kind].upper()} by Parr-Hubbard",
     )
@@ -135,9 +137,9 @@ def hubbard_avr() -> Biomarker:
     def ratio(eye: Eye) -> Value:
         if not eye.um_per_px:
             return NO_SCALE
-        arteries, veins = _matched_widths_px(eye, ZONE_B)
-        crae_um = _hubbard_um(arteries, eye.um_per_px, "artery")
-        return crae_um / _hubbard_um(veins, eye.um_per_px, "vein")
+        for kind in NAMES:  # its numbers of vessels are not matched, so it needs both in full
+            _widths_px(eye, kind, ZONE_B)
+        return _hubbard_um(eye, eye.um_per_px, "artery") / _hubbard_um(eye, eye.um_per_px, "vein")
 
     return _hubbard_measure(
         "avr_hubbard",
@@ -192,8 +194,8 @@ def _matched_widths_px(eye: Eye, zone: Zone) -> list[list[float]]:
     return [[trunk.width_px for trunk in trunks[kind][:count]] for kind in NAMES]
 
 
-def _hubbard_um(widths_px: Sequence[float], um_per_px: float, kind: str) -> float:
-    widths_um = [width * um_per_px for width in widths_px]
+def _hubbard_um(eye: Eye, um_per_px: float, kind: str) -> float:
+    widths_um = [trunk.width_px * um_per_px for trunk in find_trunks(eye, kind, ZONE_B)]
     if min(widths_um) < THINNEST_FOR_HUBBARD_UM:
         raise NotMeasurableError(TOO_THIN)
     return parr_hubbard(widths_um, kind)
