@@ -1,14 +1,16 @@
-from dataclasses import replace
+import shutil
 
+import cv2
 import numpy as np
 import pytest
-from report.browsing import CHROMIUM, chromium
-from report.samples import MANIFEST
+from report_support import CHROMIUM, MANIFEST, chromium
 
 import venule
-from venule.analysis import COLUMNS, remeasure
+from venule.analysis import COLUMNS
 from venule.labels import ARTERY, VEIN
 from venule.report import write_assets, write_report
+
+PATIENCE_MS = 30_000
 
 
 @pytest.fixture(scope="session")
@@ -26,8 +28,24 @@ def drawn(retina_rgb):
         across = y * np.cos(angle) - x * np.sin(angle)
         code, width = ((ARTERY, 12), (VEIN, 18))[spoke % 2]
         labels[(along > 60) & (along < 600) & (across >= -width / 2) & (across < width / 2)] = code
-    graded = venule.analyze(photo, name="eye.jpg", quality_only=True, quality_threshold=0)
-    return remeasure(replace(graded, quality_only=False), labels, (800, 740, 80), (1100, 820))
+    corrections = venule.Corrections(labels, (800, 740, 80), (1100, 820))
+    return venule.analyze(photo, name="eye.jpg", corrections=corrections)
+
+
+@pytest.fixture(scope="session")
+def analysed(retina_path, tmp_path_factory):
+    """A result folder of the bundled photograph, as "=eye.jpg", and of its mirror image."""
+    photos, out = tmp_path_factory.mktemp("photos"), tmp_path_factory.mktemp("analysed")
+    shutil.copy(retina_path, photos / "=eye.jpg")
+    cv2.imwrite(photos / "mirrored.png", cv2.flip(cv2.imread(retina_path), 1))
+    venule.analyze_folder(photos, out, jobs=1)
+    return out
+
+
+@pytest.fixture
+def out(analysed, tmp_path):
+    """A copy of that, to change."""
+    return shutil.copytree(analysed, tmp_path / "out")
 
 
 @pytest.fixture
@@ -46,7 +64,8 @@ def build(tmp_path):
 
 @pytest.fixture(scope="package")
 def browser():
-    pytest.importorskip("playwright")
+    expect = pytest.importorskip("playwright.sync_api").expect
+    expect.set_options(timeout=PATIENCE_MS)
     if not CHROMIUM:
         pytest.skip("there is no chromium on PATH")
     with chromium() as browser:
@@ -55,17 +74,18 @@ def browser():
 
 @pytest.fixture
 def visit(browser):
-    """Open a report from disk. A script error, a dialog or a request to a server fails the test."""
+    """Open a report's file or address. A script error, a dialog or a request elsewhere fails."""
     context = browser.new_context(viewport={"width": 1280, "height": 800})
-    context.set_default_timeout(20_000)
-    faults = []
+    context.set_default_timeout(PATIENCE_MS)
+    faults, allowed = [], ["file:", "data:", "blob:"]
     context.on("weberror", lambda fault: faults.append(fault.error))
     context.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    context.on("request", lambda each: each.url.startswith("http") and faults.append(each.url))
+    context.on("request", lambda it: it.url.startswith((*allowed,)) or faults.append(it.url))
 
-    def visit(index, address=""):
+    def visit(place, address=""):
+        allowed.append(place if isinstance(place, str) else place.as_uri())
         page = context.new_page()
-        page.goto(f"{index.as_uri()}#{address}")
+        page.goto(f"{allowed[-1]}#{address}")
         page.wait_for_selector("#excluded-count:not(:empty)")
         return page
 

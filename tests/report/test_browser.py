@@ -5,14 +5,12 @@ from dataclasses import replace
 from urllib.parse import urlencode
 
 import pytest
-from report.browsing import photograph_shown
-from report.samples import full_rows, kept
+from report_support import full_rows, kept, photograph_shown
 
 from venule.analysis import remeasure
 from venule.columns import QUALITY_COLUMNS
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=20_000)
 
 
 def cards(page):

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from report.samples import kept
+from report_support import kept
 
 from venule.analysis import COLUMNS
 from venule.columns import Column
@@ -46,8 +46,8 @@ def test_outcomes_are_counted_by_cause_in_any_order():
     table = table_of(
         {"vessel_density": 0.1},
         {"quality_grade": "usable"},
-        {"status": "rejected", "causes": [glare, blurred]},
-        {"status": "rejected", "causes": [blurred, glare]},
+        {"status": "rejected", "venule:causes": [glare, blurred]},
+        {"status": "rejected", "venule:causes": [blurred, glare]},
         *({"status": "failed", "reason": f"cause {i}"} for i in range(8)),
     )
     table["venule:cause"] = summary.common_causes(table)
@@ -84,7 +84,7 @@ def test_lengths_are_compared_in_a_unit_that_rows_share(second_field_px, um, exp
 def test_eyes_pair_within_a_visit_by_their_best_photograph():
     def eye(participant, side, visit="1", best=True, avr=0.7):
         cells = {"participant": participant, "laterality": side, "visit": visit, "avr": avr}
-        return cells | {"best_of_eye": best}
+        return cells | {"venule:best_of_eye": best}
 
     table = table_of(
         eye("007", "left", best=False),

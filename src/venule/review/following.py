@@ -1,7 +1,6 @@
 """A missed vessel from a few clicks: its path and its width follow the photograph.
 
-The path is the cheapest one along dark ridges of the green channel. The width is that of the
-vessel's profile at half of its depth (Brinchmann-Hansen and Engvold, 1986).
+The path is the cheapest one along dark ridges of the green channel.
 """
 
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from scipy.spatial import KDTree
 from venule.errors import UsageError
 from venule.geometry import resize
 from venule.labels import UNKNOWN
+from venule.review.profiles import PROFILE_REACH, WIDTH_RUN, cross_sections
 from venule.review.strokes import Window, paint_stroke
 from venule.tracing.vasculature import Trees
 
@@ -28,11 +28,9 @@ LEEWAY = 0.4  # how far the path may stray from the line between two clicks, ove
 SEARCH_PIXELS = 40_000  # a longer leg is searched on a coarser grid, to stay quick
 OFF_RIDGE = 0.15  # of a strong ridge: the cost of a step falls with the square of this plus ridge
 PATH_SIGMA = 2.5  # smooths the grid's steps away
-PROFILE_REACH, PROFILE_STEP = 12, 0.25  # to either side: twice the widest vein's half width
-PROFILE_SIGMA = 7  # profiles are averaged along the vessel, as one alone is mostly noise
-WIDTH_RUN = 41  # the median over this length passes over crossings and branches
-FAINTEST = 0.01  # a vessel is darker than its surround by at least this share
-REFERENCE_SEGMENTS = 21
+FAINTEST = 0.03  # of the light: thin vessels take over 0.04, and a path through none about 0.02
+REFERENCE_SEGMENTS, REFERENCE_LENGTH = 15, 120
+THINNEST = 1.5
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))  # (down, right); the graph has no direction
 
 
@@ -66,11 +64,10 @@ def follow_vessel(rgb: np.ndarray, clicks: np.ndarray, field_diameter_px: float)
     if len(xy) < 2 * SNAP:
         raise UsageError("the points are too close together")
     xy = _smoothed(xy, PATH_SIGMA)
-    offsets, widths, depths = _cross_sections(rgb, xy, unit_px)
-    if np.median(depths) < FAINTEST:
+    sections = cross_sections(rgb, xy, unit_px)
+    if sections.depth < FAINTEST:
         raise UsageError("no vessel can be seen between these points")
-    centred = xy + _normals(xy) * offsets[:, None] * unit_px
-    return Course(_smoothed(centred, PATH_SIGMA), widths * unit_px)
+    return Course(_smoothed(sections.middles, PATH_SIGMA), sections.widths_px)
 
 
 def like_traced(course: Course, rgb: np.ndarray, trees: Trees, field_diameter_px: float) -> Course:
@@ -82,17 +79,16 @@ def like_traced(course: Course, rgb: np.ndarray, trees: Trees, field_diameter_px
     unit_px = field_diameter_px / WORKING_FIELD_PX
     segments = [*trees.artery.segments, *trees.vein.segments]
     segments = [each for each in segments if each.length_px > WIDTH_RUN * unit_px]
-    seen_px, labelled_px = [], []
+    excess_px = []
     for segment in sorted(segments, key=lambda each: -each.clear.sum())[:REFERENCE_SEGMENTS]:
-        widths = _cross_sections(rgb, _evenly(segment.xy, unit_px), unit_px)[1]
-        seen_px.append(np.median(widths) * unit_px)
-        labelled_px.append(np.median(segment.widths_px))
-    if not seen_px:
+        sections = cross_sections(rgb, _evenly(segment.xy, unit_px)[:REFERENCE_LENGTH], unit_px)
+        labelled_px = segment.widths_px[segment.along_px <= REFERENCE_LENGTH * unit_px]
+        excess_px.append(np.median(sections.widths_px) - np.median(labelled_px))
+    if not excess_px:
         return course
-    # Those nearest to it in width count most, since thin vessels are widened more than trunks.
-    own_px = np.median(course.widths_px)
-    alike = np.argsort(abs(np.subtract(seen_px, own_px)))[: REFERENCE_SEGMENTS // 3]
-    return Course(course.xy, course.widths_px * np.median(np.divide(labelled_px, seen_px)[alike]))
+    return Course(
+        course.xy, np.maximum(course.widths_px - np.median(excess_px), THINNEST * unit_px)
+    )
 
 
 def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
@@ -193,46 +189,3 @@ def _smoothed(xy: np.ndarray, sigma: float) -> np.ndarray:
     reach = int(4 * sigma)
     longer = np.pad(xy, ((reach, reach), (0, 0)), "reflect", reflect_type="odd")
     return ndimage.gaussian_filter1d(longer, sigma, axis=0)[reach:-reach]
-
-
-def _normals(xy: np.ndarray) -> np.ndarray:
-    dx, dy = np.gradient(xy, axis=0).T
-    heading = np.arctan2(dy, dx)
-    return np.column_stack([-np.sin(heading), np.cos(heading)])
-
-
-def _cross_sections(
-    rgb: np.ndarray, xy: np.ndarray, unit_px: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """At each point: the way to the middle and the width, in working pixels, and the depth."""
-    across = np.arange(-PROFILE_REACH, PROFILE_REACH + PROFILE_STEP, PROFILE_STEP)
-    places = xy[:, None] + _normals(xy)[:, None] * across[:, None] * unit_px
-    green = ndimage.map_coordinates(rgb[..., 1], places.T[::-1], float, order=1, mode="nearest").T
-    profiles = ndimage.gaussian_filter(green, (PROFILE_SIGMA, 0.5 / PROFILE_STEP))
-    middle = len(across) // 2
-    (right, right_depth), (left, left_depth) = (
-        _half_depth(side) for side in (profiles[:, middle:], profiles[:, middle::-1])
-    )
-    offsets, widths = (
-        ndimage.gaussian_filter1d(ndimage.median_filter(each, WIDTH_RUN), PROFILE_SIGMA)
-        for each in ((right - left) / 2, right + left)
-    )
-    return offsets, widths, np.minimum(left_depth, right_depth)
-
-
-def _half_depth(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where profiles that start in a vessel are half way out of it, and how deep it is.
-
-    The wall is the steepest rise, and the surround is read twice as far out. A bright reflex
-    along the middle lies before the lowest point, and so moves neither.
-    """
-    steps = np.arange(profiles.shape[1])
-    rise = np.gradient(profiles, axis=1) * (1 - steps / len(steps))  # a neighbour's counts less
-    wall = rise.argmax(axis=1)[:, None]
-    lowest = np.where(steps <= wall, profiles, np.inf).min(axis=1)
-    shoulder = (steps > wall) & (steps <= 2 * wall + 1 / PROFILE_STEP)
-    surround = np.where(shoulder, profiles, 0).max(axis=1)
-    depth = np.maximum(surround - lowest, 1e-6)
-    risen = (profiles - lowest[:, None]) / depth[:, None]
-    last_inside = np.where((risen < 0.5) & ((steps <= wall) | shoulder), steps, 0).max(axis=1)
-    return (last_inside + 0.5) * PROFILE_STEP, depth / np.maximum(surround, 1)

@@ -22,8 +22,8 @@ export function load(src) {
 }
 
 /** Say that the folder holds other results than this page. A listener may reload it instead. */
-export function outdated() {
-  if (dispatchEvent(new Event("outdated", { cancelable: true }))) {
+export function outdated(detail) {
+  if (dispatchEvent(new CustomEvent("outdated", { detail, cancelable: true }))) {
     warn("This report has been rebuilt, or part of it is missing. Reload this page.");
   }
 }
@@ -32,7 +32,7 @@ export function outdated() {
 export async function loadPart(name) {
   const part = await load(`${summary.build}/${name}.js`);
   if (part !== undefined) return part;
-  outdated();
+  outdated(summary.build);
   return new Promise(() => {});
 }
 

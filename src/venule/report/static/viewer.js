@@ -4,7 +4,7 @@
 // started with. The dialog sends "leaving" before it lets go of one, and "eye" once it shows one.
 
 import { fileName, statusBadge } from "report/cards.js";
-import { core } from "report/data.js";
+import { core, summary } from "report/data.js";
 import { showDetails } from "report/details.js";
 import { $ } from "report/dom.js";
 import { pageOf } from "report/gallery.js";
@@ -20,11 +20,11 @@ export const dialog = $("#viewer");
 const [note, details] = [$("#note"), $("#details")];
 // The list stays as it was when the viewer opened, so that a verdict never moves the place in it.
 let [rows, position] = [[], 0];
-let source = null;
+let [source, shown] = [null, null];
 
 /** Draw an eye's layers and numbers, leaving the zoom as it is. */
 export function redraw(eye) {
-  const { value } = eye;
+  const { value } = (shown = eye);
   // The scale as it was applied, with any correction for the eye's length.
   const scaleOf = (kind) => value(`${kind}_calibre_um`) / value(`${kind}_calibre_px`);
   drawLayers(eye.layers, scaleOf("artery") || scaleOf("vein"));
@@ -99,6 +99,11 @@ export function close() {
   return rows[position];
 }
 
+function lookAtZones() {
+  const [x, y, radius] = shown?.layers?.disc ?? [];
+  if (radius) stage.look([x, y], 2 * (summary.zones.zone_b[1] + 1) * radius);
+}
+
 const toggle = () => verdicts.toggle(rows[position]);
 const scroll = (pages, px = 0) => () => details.scrollBy(0, pages * 0.9 * details.clientHeight + px);
 const KEYS = new Map(Object.entries({
@@ -108,6 +113,7 @@ const KEYS = new Map(Object.entries({
   arrowdown: scroll(0, SCROLL_PX), arrowup: scroll(0, -SCROLL_PX), pagedown: scroll(1), pageup: scroll(-1),
   "+": () => stage.zoom(stage.ZOOM_STEP), "=": () => stage.zoom(stage.ZOOM_STEP),
   "-": () => stage.zoom(1 / stage.ZOOM_STEP), 0: () => stage.zoom(0),
+  b: lookAtZones,
   x: once(toggle),
   n: () => note.focus(),
   "?": () => $("#keys").togglePopover(),
@@ -118,13 +124,18 @@ const KEYS = new Map(Object.entries({
 /** Functions from a key's name to its action, if they have one. The first that has one wins. */
 export const keyMaps = [(key) => KEYS.get(key)];
 
+const mapped = (key) => keyMaps.map((map) => map(key)).find(Boolean);
+
+/** Do what a key does. */
+export const press = (key) => mapped(key)?.();
+
 function actionFor(event) {
   const key = keyName(event);
   const popover = $(":popover-open");
   if (isTyping(event)) return ["enter", "escape"].includes(key) && (() => dialog.focus());
   if (key === "escape" && popover) return () => popover.hidePopover();
   if (key === "enter" && event.target.matches("button, summary, a")) return null;
-  return keyMaps.map((map) => map(key)).find(Boolean);
+  return mapped(key);
 }
 
 addEventListener("keydown", (event) => {
@@ -135,7 +146,7 @@ addEventListener("keydown", (event) => {
 });
 // What was clicked with the mouse must not keep the focus, or Enter and Space would click it again.
 dialog.addEventListener("click", (event) => {
-  if (event.detail && event.target.closest("button, summary") && !$("#who").open) dialog.focus();
+  if (event.detail && !isTyping(event) && !$("#who").open) dialog.focus();
 });
 dialog.oncancel = (event) => {
   event.preventDefault();

@@ -1,0 +1,66 @@
+// The report as `venule review` serves it: eyes from the server, and every change saved there.
+
+import "./templates.js";
+import { core, loadColumn } from "report/data.js";
+import { $, warn } from "report/dom.js";
+import { once } from "report/keys.js";
+import { start } from "report/main.js";
+import { selectRows } from "report/query.js";
+import * as reviewer from "report/reviewer.js";
+import * as route from "report/route.js";
+import * as verdicts from "report/verdicts.js";
+import { dialog, keyMaps, leave } from "report/viewer.js";
+import { eye, loadEye, loadLists, prepare } from "./editing.js";
+import * as saving from "./saving.js";
+import { inTurn } from "./server.js";
+import "./tiles.js";
+import "./toolbox.js";
+
+const NAME_KEY = "venule:reviewer";
+const IN_ORDER = { look: "next" };
+
+/** The list that Next goes through: the one that was opened, or else all by their need of a look. */
+async function goOn() {
+  const params = route.params();
+  const narrowed = [...params.keys()].some((key) => /^(look|sort|verdict)$|:/.test(key));
+  const list = narrowed && dialog.open ? {} : IN_ORDER;
+  const rows = await selectRows(list === IN_ORDER ? new URLSearchParams(list) : params);
+  const row = rows.find((each) => !verdicts.seen(each));
+  if (row !== undefined) return (dialog.open ? route.replace : route.go)({ ...list, photo: core.image.at(row) });
+  if (dialog.open) leave();
+  warn("Every photograph of this list has been looked at.");
+}
+
+function done() {
+  if (!eye) return;
+  if (!verdicts.seen(eye.row)) {
+    verdicts.overlay([[eye.row, {}]]);
+    saving.send(eye.row, {});
+  }
+  goOn();
+}
+
+/** Edits have the report rebuilt. The address holds all of the page's state, so it just reloads. */
+function reload() {
+  saving.sendNote();
+  inTurn(() => location.reload());
+}
+
+keyMaps.push((key) => key === "enter" && once(done));
+$("#begin").onclick = () => (location.hash = "") || goOn();
+dialog.addEventListener("leaving", saving.sendNote);
+addEventListener("hashchange", () => saving.rebuilt() && !route.params().has("photo") && reload());
+addEventListener("outdated", (event) => {
+  if (event.detail === sessionStorage.getItem("venule:missing")) return; // a reload did not help
+  sessionStorage.setItem("venule:missing", event.detail);
+  event.preventDefault();
+  reload();
+});
+reviewer.set(sessionStorage.getItem(NAME_KEY) ?? $("meta[name=reviewer]").content);
+reviewer.onChange((name) => sessionStorage.setItem(NAME_KEY, name));
+
+start({
+  start: () => Promise.all([saving.start(), loadLists(), loadColumn("venule:next")]),
+  loadEye,
+  prepare,
+});

@@ -1,0 +1,83 @@
+"""Verdicts in Firefox, which gives each page on disk a storage of its own."""
+
+import shutil
+import socket
+import subprocess
+import time
+
+import pytest
+
+import venule
+from venule.cohort import rebuild
+
+driver = pytest.importorskip("marionette_driver.marionette")
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+PATIENCE_S = 60
+ENTER = "\ue007"
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    """Headless, unable to look up any host, and saving downloads into `tmp_path`."""
+    if not FIREFOX:
+        pytest.skip("there is no firefox on PATH")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    preferences = {
+        "marionette.port": port,
+        "network.dns.disabled": "true",
+        "network.proxy.type": 0,
+        "network.captive-portal-service.enabled": "false",
+        "network.connectivity-service.enabled": "false",
+        "browser.download.folderList": 2,
+        "browser.download.dir": f'"{tmp_path}"',
+        "browser.download.alwaysOpenPanel": "false",
+    }
+    (profile := tmp_path / "profile").mkdir()
+    lines = (f'user_pref("{name}", {value});\n' for name, value in preferences.items())
+    (profile / "user.js").write_text("".join(lines))
+    command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", profile]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            browser = driver.Marionette("127.0.0.1", port=port)
+            browser.start_session(timeout=PATIENCE_S)
+            browser.timeout.implicit = PATIENCE_S
+            yield browser
+            browser.delete_session()
+        finally:
+            process.terminate()
+
+
+def test_verdicts_outlive_a_reload_and_reach_the_results(firefox, out, tmp_path):
+    def find(selector):
+        return firefox.find_element("css selector", selector)
+
+    def downloaded():
+        deadline = time.monotonic() + PATIENCE_S
+        while not any(file.stat().st_size for file in tmp_path.glob("verdicts-Ann-*.csv")):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        return next(tmp_path.glob("verdicts-Ann-*.csv")).replace(tmp_path / "saved.csv")
+
+    def reload():
+        firefox.refresh()
+        return find("#viewer[aria-busy=false]")
+
+    firefox.navigate(f"{(out / 'report' / 'index.html').as_uri()}#photo=%3Deye.jpg")
+    find("#stage .vessel.artery")
+    find("#viewer[aria-busy=false]").send_keys("xnlash" + ENTER)
+    reload()
+    assert find("#note").get_property("value") == "lash"
+    find("#viewer .download").click()
+    find("#who[open] input").send_keys("Ann" + ENTER)
+    rebuild(out, [downloaded()])
+    columns = ["excluded", "reviewer_note", "reviewed_by"]
+    assert venule.read_results(out).loc[0, columns].tolist() == [True, "lash", "Ann"]
+
+    viewer = reload()
+    assert not find("#viewer .download").is_enabled()
+    viewer.send_keys("x")
+    reload()
+    find("#viewer .download").click()
+    rebuild(out, [downloaded()])
+    assert venule.read_results(out).loc[0, columns].tolist() == [False, "lash", "Ann"]
