@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import pytest
 from report_support import full_rows, kept, photograph_shown
 
-from venule.analysis import remeasure
+import venule
 from venule.columns import QUALITY_COLUMNS
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -111,7 +111,8 @@ def test_layers_lie_on_the_photographs_pixels_and_switch(build, visit, drawn):
 
 
 def test_widths_use_the_scale_that_the_measures_used(build, visit, drawn):
-    scaled = remeasure(replace(drawn, um_per_px=10, axial_length_mm=28.9))  # 12 µm to the pixel
+    scaled = replace(drawn, facts=replace(drawn.facts, um_per_px=10, axial_length_mm=28.9))
+    scaled = venule.with_corrections(scaled, drawn.corrections)  # 12 µm to the pixel
     page = visit(build(scaled), "photo=eye.jpg")
     photograph_shown(page)
     tags = page.locator("[data-layer=trunks] text").all_text_contents()
@@ -169,8 +170,8 @@ def test_users_text_stays_text_in_a_folder_that_was_zipped(build, visit, drawn, 
     assert page.locator("img[src=x]").count() == 0
 
 
-def test_quality_only_runs_and_rows_without_pictures(build, visit, drawn):
-    graded = replace(drawn, labels=None, landmarks=None, measurements=None, quality_only=True)
+def test_quality_only_runs_and_rows_without_pictures(build, visit, retina_rgb):
+    graded = venule.analyze(retina_rgb, name="eye.jpg", quality_only=True)
     failed = {"image": "f.jpg", "status": "failed", "reason": "the file is empty"}
     rows = graded, failed, kept("g.jpg", avr="the user's own")
     page = visit(build(*rows, columns=QUALITY_COLUMNS, manifest=["avr"]), "photo=eye.jpg")

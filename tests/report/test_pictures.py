@@ -29,7 +29,7 @@ def test_the_overlay_paints_each_thing_where_it_is(drawn, tmp_path):
 
 
 def test_a_photograph_that_was_not_measured_keeps_its_colours(drawn, tmp_path):
-    write_jpeg(replace(drawn, labels=None, landmarks=None).overlay(), tmp_path / "eye.jpg")
+    write_jpeg(replace(drawn, anatomy=None).overlay(), tmp_path / "eye.jpg")
     assert abs(read_rgb(tmp_path / "eye.jpg").astype(int) - drawn.retina.rgb).mean() < 2
 
 

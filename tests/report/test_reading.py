@@ -66,7 +66,7 @@ def test_ending_a_note_excludes_nothing_and_x_works_in_any_alphabet(build, visit
 
 
 def test_the_keyboard_reaches_a_pair_of_eyes_and_scrolls_their_measures(build, visit):
-    page = visit(build(*(row | {"laterality_source": "anatomy"} for row in full_rows(8))))
+    page = visit(build(*(row | {"laterality_source": "inferred"} for row in full_rows(8))))
     expect(page.locator("#overview")).to_contain_text("8 of these 8 eyes was inferred")
     page.locator("#eyes h3 a").first.focus()
     for key in ("Tab", "ArrowRight", "Enter"):

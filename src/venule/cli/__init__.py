@@ -3,7 +3,16 @@
 import sys
 
 # Each adds its command.
-from venule.cli import analyze, erase, evaluate, measure, quality, report, train  # noqa: F401
+from venule.cli import (  # noqa: F401
+    analyze,
+    erase,
+    evaluate,
+    measure,
+    quality,
+    report,
+    review,
+    train,
+)
 from venule.cli.app import app
 from venule.errors import RunStoppedError, VenuleError
 

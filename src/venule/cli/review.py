@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from venule.cli.app import app
+from venule.cli.running import say
 
 
 @app.command()
@@ -26,8 +27,10 @@ def review(
     """Correct vessels, discs and foveas by clicking, in the report, on this machine only."""
     from venule.review.serving import serve
 
-    serve(out, reviewer or _login_name(), port, browser=not no_browser, say=typer.echo)
-    typer.echo(f"Results: {out / 'results.csv'}")
+    serve(
+        out, reviewer or _login_name(), port, browser=not no_browser, say=lambda line: say([line])
+    )
+    say([f"Results: {out / 'results.csv'}"])
 
 
 def _login_name() -> str:

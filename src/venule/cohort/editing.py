@@ -114,6 +114,13 @@ def draw_eye(store: Store, job: Job, analysis: Analysis, revision: str) -> None:
             store.update(name, stored._replace(outputs=" ".join(outputs)))
 
 
+def undrawn(store: Store) -> list[str]:
+    """The eyes that were saved, but not drawn since. This alone reads the whole cohort."""
+    query = """SELECT image FROM results JOIN inputs USING (image)
+    WHERE instr(outputs, ?) AND NOT instr(outputs, ?)"""
+    return [name for (name,) in store.database.execute(query, (ANALYSIS, OVERLAY)).fetchall()]
+
+
 def _current_task(store: Store, job: Job, name: str) -> Task:
     file, photograph = store.input(name), store.photograph(name)
     corrected_masks.take_in(store, {name: photograph})

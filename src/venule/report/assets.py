@@ -56,7 +56,7 @@ def layers_of(analysis: "Analysis") -> dict:
 
     Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two.
     """
-    frame, row = analysis.retina.frame, analysis.to_dict()
+    frame, row = analysis.findings.frame, analysis.to_dict()
     layers: dict = {
         "values": {name: row[name] for name in TELLING_COLUMNS if name in row},
         "frame": [int(each) for each in (frame.left, frame.top, frame.window_px, frame.side_px)],

@@ -11,32 +11,26 @@ from venule.cohort.store import Store
 
 def create(store: Store) -> None:
     store.database.execute(
-        "CREATE TABLE IF NOT EXISTS review_backlog (id INTEGER PRIMARY KEY AUTOINCREMENT, image)"
+        "CREATE TABLE IF NOT EXISTS review_backlog (id INTEGER PRIMARY KEY AUTOINCREMENT)"
     )
 
 
-def add(store: Store, image: str | None = None) -> None:
-    """With `image`, its pictures are out of date too."""
-    store.database.execute("INSERT INTO review_backlog (image) VALUES (?)", (image,))
+def add(store: Store) -> None:
+    store.database.execute("INSERT INTO review_backlog DEFAULT VALUES")
     store.commit()
 
 
 @contextmanager
-def noting(store: Store, image: str | None = None) -> Iterator[None]:
+def noting(store: Store) -> Iterator[None]:
     """Note a change before it is made, in case of a kill, and after, for a publisher at work."""
-    add(store, image)
+    add(store)
     yield
-    add(store, image)
+    add(store)
 
 
 def latest(store: Store) -> int:
     """The mark of the latest change; 0 if all is current."""
     return store.database.execute("SELECT max(id) FROM review_backlog").fetchone()[0] or 0
-
-
-def images(store: Store) -> list[str]:
-    query = "SELECT DISTINCT image FROM review_backlog JOIN inputs USING (image)"
-    return [image for (image,) in store.database.execute(query).fetchall()]
 
 
 def clear(store: Store, mark: int) -> None:

@@ -12,9 +12,9 @@ import numpy as np
 from venule.analysis import Analysis, Corrections, with_corrections
 from venule.cohort import verdicts
 from venule.cohort.editing import ChangedMeanwhileError, OpenEye, open_eye, save_eye
-from venule.cohort.runs import stored_job
-from venule.cohort.store import Store
-from venule.cohort.store.opening import reviewing
+from venule.cohort.execution.job import Job
+from venule.cohort.execution.repeating import stored_job
+from venule.cohort.store import Store, reviewing
 from venule.errors import UsageError, VenuleError
 from venule.io.images import read_photograph
 from venule.report.assets import layers_of
@@ -45,12 +45,13 @@ class Desk:
         with reviewing(out) as store:
             if left := store.unfinished():
                 raise UsageError(f"the run in {out} has {left} files left. Run its command again")
-            self._job = stored_job(store)
-            if self._job.reads_labels:
+            self._as_run = Job(**store.get("job"))
+            if self._as_run.reads_labels:
                 raise UsageError(f"{out} holds measures of label images, and no photographs")
             backlog.create(store)
             behind = backlog.latest(store)
         self.out, self.publisher = out, Publisher(out)
+        self._todays_job: Job | None = None
         self._eyes: dict[str, OpenEye] = {}  # the latest last
         self._steps: dict[str, Steps] = {}
         self._trial: Trial | None = None
@@ -97,8 +98,8 @@ class Desk:
             if not _same(edited.corrections, before):
                 steps = self._steps_of(eye)
                 self.publisher.wake()
-                with backlog.noting(store, image):
-                    revision = save_eye(store, self._job, edited, reviewer, revision)
+                with backlog.noting(store):
+                    revision = save_eye(store, self._job(store), edited, reviewer, revision)
                 steps.moved(edit["action"], Step.of(before, _found(edited)), revision)
                 eye = self._eyes[image] = replace(eye, analysis=edited, revision=revision)
             return self._row(store, image) | self._editing(eye)
@@ -136,11 +137,17 @@ class Desk:
             _ = eye.analysis.retina  # which refuses a file that has changed since its analysis
             return self._read(eye.path, eye.path.stat().st_mtime_ns)
 
+    def _job(self, store: Store) -> Job:
+        """Asked for only by an eye, so that a folder that cannot be edited still takes verdicts."""
+        if self._todays_job is None or self._as_run != Job(**store.get("job")):
+            self._as_run, self._todays_job = Job(**store.get("job")), stored_job(store)
+        return self._todays_job
+
     def _open(self, store: Store, image: str) -> OpenEye:
         stored = store.stored(image).basis
-        eye = open_eye(store, self._job, image)
+        eye = open_eye(store, self._job(store), image)
         if eye.revision != stored:  # its mask or corrections.csv had been edited by hand
-            backlog.add(store, image)
+            backlog.add(store)
             self.publisher.wake()
         known = self._eyes.pop(image, None)
         self._eyes[image] = known if known and known.revision == eye.revision else eye
@@ -185,7 +192,7 @@ class Desk:
         if not row:
             raise UsageError(f"the run in {self.out} has not finished {image}")
         return {
-            "values": row | page_cells(row, measuring=self._job.takes_corrections),
+            "values": row | page_cells(row, measuring=self._as_run.takes_corrections),
             "verdict": verdicts.standing_of(store, image),
         }
 

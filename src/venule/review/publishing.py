@@ -10,12 +10,11 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from venule.cohort.editing import draw_eye, open_eye
-from venule.cohort.execution.job import Job
+from venule.cohort.editing import draw_eye, open_eye, undrawn
+from venule.cohort.execution.repeating import stored_job
 from venule.cohort.results.tables import publish
-from venule.cohort.runs import stored_job
-from venule.cohort.store.opening import one_publisher_at_a_time, reviewing
-from venule.errors import VenuleError
+from venule.cohort.store.opening import one_at_a_time, reviewing
+from venule.errors import UsageError, VenuleError
 from venule.review import backlog
 
 QUIET_S = 0.7  # without a change, before the tables are written
@@ -62,13 +61,13 @@ class Publisher:
 
 
 def catch_up(out: Path) -> None:
-    """Draw the eyes of the backlog, and write the tables and the report."""
-    with reviewing(out) as store, one_publisher_at_a_time(store):
+    """Draw the edited eyes, and write the tables and the report."""
+    with reviewing(out) as store, one_at_a_time(store, "publish"):
         if not (mark := backlog.latest(store)):
             return
-        job: Job = stored_job(store)
-        for image in backlog.images(store):
-            with suppress(VenuleError):  # its photograph has gone: the next run sees to it
+        for image in undrawn(store):
+            with suppress(UsageError):  # as when its photograph has gone: the next run sees to it
+                job = stored_job(store)
                 eye = open_eye(store, job, image)
                 draw_eye(store, job, eye.analysis, eye.revision)
         publish(store, report=True)
@@ -78,7 +77,12 @@ def catch_up(out: Path) -> None:
 def _keep_current(out: Path) -> None:
     """Work until standard input closes, which it does however the server ends."""
     ended = threading.Event()
-    threading.Thread(target=lambda: (sys.stdin.read(), ended.set()), daemon=True).start()
+
+    def await_end() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        ended.set()
+
+    threading.Thread(target=await_end, daemon=True).start()
     seen, pause_s, last_round = 0, QUIET_S, False
     while not last_round:
         last_round, trouble = ended.wait(pause_s), ""

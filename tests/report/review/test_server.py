@@ -179,7 +179,12 @@ def test_it_needs_the_key_its_own_host_and_its_own_origin(tab):
 def test_it_serves_nothing_from_outside_the_report(tab, out, tmp_path):
     (tmp_path / "private.txt").write_text("private")
     (out / "report" / "link.txt").symlink_to(tmp_path / "private.txt")
-    for path in ("link.txt", "%2e%2e/venule.sqlite", "review/%2e%2e/app.py", "..%2f..%2fprivate.txt"):
+    for path in (
+        "link.txt",
+        "%2e%2e/venule.sqlite",
+        "review/%2e%2e/app.py",
+        "..%2f..%2fprivate.txt",
+    ):
         assert tab.client.get(path).status_code == 404
 
 

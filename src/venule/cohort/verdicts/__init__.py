@@ -6,8 +6,9 @@ The store keeps each photograph's history. OUT/verdicts.csv shows what stands, a
 import sqlite3
 from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
+from venule.cohort.store import Store
 from venule.cohort.verdicts import history
 from venule.cohort.verdicts.files import OWN_FILE, Study, authorship, read_changes, write_own_file
 from venule.cohort.verdicts.following import NOT_YET_SEEN, find_twins, inheritance
@@ -21,14 +22,6 @@ COLUMNS = (
     Column("reviewed_by", str, "", "Who gave a verdict, if only that the photograph is fine."),
     Column("reviewed_at", str, "", "When the latest verdict was given, in UTC."),
 )
-
-
-class Store(Protocol):
-    folder: Path
-    database: sqlite3.Connection
-
-    def photographs(self) -> dict[str, str]: ...
-    def photograph(self, name: str) -> str: ...
 
 
 def take_in(store: Store, files: Sequence[Path] = ()) -> list[Merge]:
@@ -92,21 +85,18 @@ def strays(store: Store) -> list[tuple[str, str]]:
     return sorted(found.items())
 
 
-def forget(store: Store, names: Collection[str]) -> None:
-    """Erase all verdicts on these names and on their content. Call it while they are inputs."""
+def forget(store: Store, names: Collection[str], digests: Collection[str] = ()) -> None:
+    """Erase all verdicts on these names, and on these photographs under any name."""
     take_in(store)
-    photographs = store.photographs()
-    staying = {Subject(*each) for each in photographs.items() if each[0] not in names}
-    contents = {photographs.get(name) for name in names} - {"", None}
     erased = [
         subject
         for subject in (*history.load(store.database), *_twins(store.database))
-        if subject.image in names or (subject.photograph in contents and subject not in staying)
+        if subject.image in names or subject.photograph in digests
     ]
     with store.database as database:
         for table in ("verdicts", "verdict_twins"):
             database.executemany(f"DELETE FROM {table} WHERE image = ? AND photograph = ?", erased)
-    write_own_file(Study(store.folder, photographs), history.load(store.database))
+    write_own_file(Study(store.folder, store.photographs()), history.load(store.database))
 
 
 def give(
