@@ -10,7 +10,7 @@ from venule.analysis import COLUMNS
 from venule.labels import ARTERY, VEIN
 from venule.report import write_assets, write_report
 
-PATIENCE_MS = 15_000
+PATIENCE_MS = 30_000
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,18 @@ PATIENCE_S = 60
 ENTER = "\ue007"
 
 
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 @pytest.fixture
 def firefox(tmp_path):
     """Headless, unable to look up any host, and saving downloads into `tmp_path`."""
@@ -39,6 +51,7 @@ def firefox(tmp_path):
     command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
+            wait_until(lambda: listening(port))  # the driver's own waiting leaves sockets open
             browser = driver.Marionette("127.0.0.1", port=port)
             browser.start_session(timeout=PATIENCE_S)
             browser.timeout.implicit = PATIENCE_S
@@ -53,10 +66,7 @@ def test_verdicts_outlive_a_reload_and_reach_the_results(firefox, out, tmp_path)
         return firefox.find_element("css selector", selector)
 
     def downloaded():
-        deadline = time.monotonic() + PATIENCE_S
-        while not any(file.stat().st_size for file in tmp_path.glob("verdicts-Ann-*.csv")):
-            assert time.monotonic() < deadline
-            time.sleep(0.1)
+        wait_until(lambda: any(file.stat().st_size for file in tmp_path.glob("verdicts-Ann-*.csv")))
         return next(tmp_path.glob("verdicts-Ann-*.csv")).replace(tmp_path / "saved.csv")
 
     def reload():

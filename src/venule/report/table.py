@@ -79,7 +79,9 @@ def _is_blank(cell: str) -> bool:
 
 def _read(cells: list[str]) -> np.ndarray:
     rows = [Row(cell=cell) for cell in cells]
-    column, numbers = Table(Path(), {"cell": "cell"}, rows, ","), np.full(len(rows), np.nan)
+    # Where no cell settles the decimal mark, a last one does: "1,200" is then twelve hundred.
+    column = Table(Path(), {"cell": "cell"}, [*rows, Row(cell="0.5")], ",")
+    numbers = np.full(len(rows), np.nan)
     for index, row in enumerate(rows):
         with suppress(UsageError):
             numbers[index] = column.number(row, "cell")
