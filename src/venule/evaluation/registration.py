@@ -47,8 +47,8 @@ def score_control_points(points: Path, analysis_of: Callable[[str], Analysis]) -
             raise table.fault(row, "a control point has a blank")
         by_pair[row.get("pair") or " and ".join(images), *images].append(coordinates)
     scores = []
-    for (pair, image_a, image_b), coordinates in by_pair.items():
-        in_a, in_b = np.hsplit(np.array(coordinates, float), 2)
+    for (pair, image_a, image_b), rows in by_pair.items():
+        in_a, in_b = np.hsplit(np.array(rows, float), 2)
         error_px = None
         if match := register(analysis_of(image_a), analysis_of(image_b)):
             error_px = float(np.linalg.norm(match.transform(in_b) - in_a, axis=1).mean())

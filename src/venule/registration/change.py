@@ -45,6 +45,14 @@ HAZE_ERROR = 0.25  # more for those three, times the log ratio of the lengths of
 DENSITY_ERROR = 0.032
 BENDING_SCATTER = 1.6  # the error of tortuosity is this many times what its scatter suggests
 
+METHOD = (
+    "Each later photograph was registered onto that eye's baseline by its vessels. Changes in "
+    "CRAE, CRVE and AVR rest on the baseline's trunks in zone B, each widened or narrowed as it "
+    "and its main daughters were at the same places, 1.5 to 4 disc radii from the disc's centre. "
+    "Changes in tortuosity rest on the same stretches of vessel, and those in density on the area "
+    "that both photographs show. Vessels that were called artery at one visit and vein at the "
+    "other were left out of all but density."
+)
 NO_DISC = Blank("no_disc", "no optic disc in either photograph")
 LITTLE_SHARED = Blank("little_shared", "the photographs share too little retina")
 

@@ -27,7 +27,8 @@ class Changes:
     """What the report and the closing lines need of changes.csv."""
 
     compared: int = 0  # photographs that match their baseline
-    misfiled: dict[str, str] = field(default_factory=dict)  # by image, the words for it
+    mismatched: set[str] = field(default_factory=set)  # those whose same_eye is false
+    misfiled: dict[str, str] = field(default_factory=dict)  # those and shared files, in words
     keys: dict[str, str] = field(default_factory=dict)  # by participant, of those with any row
 
     def report_cells(self, row: dict[str, Any]) -> dict[str, str | None]:
@@ -152,6 +153,7 @@ def _rows(tasks: Sequence[ParticipantTask], changes: Changes) -> Iterator[dict[s
             row["reason"] = "; ".join(filter(None, reasons)) or None
             changes.compared += row.get("same_eye") is True
             if row.get("same_eye") is False:
+                changes.mismatched.add(image)
                 changes.misfiled[image] = row["reason"]
         named = {row.get(column) for row in rows for column in ("image", "baseline_image")}
         for each in task.photographs:
