@@ -1,4 +1,4 @@
-"""How far calibre moves when a photograph comes in another form. The target is 3 %.
+"""How far calibre moves when a photograph comes in another form.
 
 python benchmarks/reading_variants.py FOLDER [COUNT]
 

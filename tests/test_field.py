@@ -1,11 +1,9 @@
-import json
-
 import cv2
 import numpy as np
 import pytest
 
 from venule.errors import PhotographError
-from venule.field import Field, crop_to_field, find_field
+from venule.field import crop_to_field, find_field
 
 
 def drawn(shape, x, y, radius, colour=(190, 90, 40), surround=(0, 0, 0)):
@@ -152,7 +150,6 @@ def test_a_squeezed_field_holds_no_black_and_can_be_made_round(photo, aspect):
     retina, clean = crop_to_field(squeezed), crop_to_field(photo)
     field = retina.field
     assert field.aspect == pytest.approx(aspect, rel=0.01)
-    assert Field.from_dict(json.loads(json.dumps(field.to_dict()))) == field
     assert (retina.rgb[retina.inside][:, 0] < 20).mean() < 0.005
     restored, expected = retina.unsqueezed().resized(128), clean.resized(128)
     assert (restored.inside != expected.inside).mean() < 0.01
@@ -195,3 +192,11 @@ def test_a_shadow_across_the_field_or_a_scan_beside_it_is_no_second_retina(photo
     scan[100:400, 30:] = 140
     for picture in ((photo * shadow).astype(np.uint8), np.hstack([photo, scan])):
         assert find_field(picture).circle == pytest.approx(find_field(photo).circle, abs=1.5)
+
+
+def test_the_smooth_corners_of_a_greenish_crop_are_no_surround(photo):
+    crop = cv2.GaussianBlur(photo[100:480, 130:580], (0, 0), 2)[..., [1, 1, 2]].copy()
+    crop[..., 2] = crop[..., 1] - 10
+    field = find_field(crop)
+    assert field.box == pytest.approx((-0.5, -0.5, 449.5, 379.5))
+    assert not field.slants

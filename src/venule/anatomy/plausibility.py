@@ -19,6 +19,7 @@ LASER_LEAST_GREEN = 0.7  # of the red
 # The disc's diameter as a share of the view: 0.09 to 0.24 in fields of 50° to 30°.
 LEAST_DISC_SHARE = 0.06  # of the field's diameter
 MOST_DISC_SHARE = 0.35  # of the shorter side in view; from a third on, zone B is cut
+LEAST_VIEW_SHARE = 0.6  # of the field's diameter; sensors leave 0.7 and more
 # The scale of the boldest vessels is about 0.06 disc radii.
 MOST_VESSEL_SCALE_SHARE = 0.011  # of the shorter side in view
 MOST_VESSEL_SCALE_RADII = 0.078
@@ -33,7 +34,7 @@ SMALL_DISC = Blank(
     "disc_too_small",
     "the disc is too small for the field: an ultra-wide-field photograph, or a wrong disc",
 )
-DISC_CROP = Blank("disc_crop", "a close-up of the disc, which shows too little retina to measure")
+DISC_CROP = Blank("disc_crop", "a close-up, as around the disc, with too little retina to measure")
 STRIP = Blank("two_fields", "no one field of view: a strip of retina, or two pictures side by side")
 
 
@@ -74,7 +75,8 @@ def implausible(retina: Retina, landmarks: Landmarks) -> Blank | None:
         return DISC_CROP
     # In a close-up the cup may be taken for the disc, or none be found. The vessels still show
     # how large everything is.
-    if not landmarks.fovea and (disc or not field.has_rim):
+    is_crop = not field.has_rim or shorter_px < LEAST_VIEW_SHARE * field.diameter_px
+    if is_crop and not (disc and landmarks.fovea):
         scale_px = _vessel_scale_px(retina)
         fits_disc = disc and scale_px < MOST_VESSEL_SCALE_RADII * disc.radius
         if scale_px > MOST_VESSEL_SCALE_SHARE * shorter_px and not fits_disc:

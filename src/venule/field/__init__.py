@@ -1,14 +1,20 @@
 """The camera's field of view: finding it, and cropping a photograph to it."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from venule.errors import PhotographError
 from venule.field.cuts import CutFinder, Slant
-from venule.field.levels import Colours, largest_outline, level_over, lit_above, surround_colours
+from venule.field.levels import (
+    Colours,
+    could_be_retina,
+    largest_outline,
+    level_over,
+    lit_above,
+    surround_colours,
+)
 from venule.field.rim import Rim, rough_rim, sharpen
 from venule.field.several import shows_several_fields
 from venule.geometry import Circle, Frame, resize
@@ -46,20 +52,6 @@ class Field:
     def shares(self) -> tuple[float, float]:
         """The rim's width and height, as shares of `diameter_px`."""
         return min(self.aspect, 1), min(1 / self.aspect, 1)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The field as values that JSON can hold."""
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, values: dict[str, Any]) -> "Field":
-        """Undo `to_dict`, also after a trip through JSON."""
-        tuples: dict[str, Any] = {
-            "circle": Circle(*values["circle"]),
-            "box": tuple(values["box"]),
-            "slants": tuple(map(tuple, values["slants"])),
-        }
-        return cls(**values | tuples)
 
     def contains(self, x: np.ndarray, y: np.ndarray) -> np.ndarray:
         """Which points of the photograph are in view. `x` and `y` broadcast."""
@@ -158,6 +150,10 @@ def find_field(photo: np.ndarray) -> Field:
     small = cv2.medianBlur(np.ascontiguousarray(photo[::step, ::step]), 3)
     surround, level, dimmest = _apart_from_surround(small)
     rough = rough_rim(level)
+    if rough is None and any(map(could_be_retina, surround)):  # as in a crop's smooth corners
+        surround = {colour for colour in surround if not could_be_retina(colour)}
+        level = level_over(small, surround)
+        dimmest = largest_outline(lit_above(level))
     if shows_several_fields(small, level, rough):
         raise PhotographError(
             "two or more retinas in one picture, as on a page or in a stereo pair: "

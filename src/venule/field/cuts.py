@@ -8,6 +8,8 @@ import cv2
 import numpy as np
 
 from venule.field.levels import (
+    BAND_SHARE,
+    LIT_SHARE,
     NOISE_LEVEL,
     Colours,
     brightness,
@@ -20,8 +22,6 @@ from venule.field.levels import (
 from venule.field.rim import ON_RIM_PX, OUTSIDE_RADII, Rim
 
 # Tuned on the training photographs.
-LIT_SHARE = 0.12  # of the retina's brightness
-BAND_SHARE = 0.35  # a dark band along the edge, as on scanned slides, stays below it
 BAND_PX = 3  # how far beyond its edge a band is looked at, in the small copy
 LEAST_CHORD_SHARE = 0.15  # of the longest lit row or column; a shorter one is a notch
 LEAST_WEDGE_SHARE = 0.003  # of the field
@@ -79,13 +79,12 @@ class CutFinder:
     @cached_property
     def _lit(self) -> list[np.ndarray]:
         """Which pixels within the rim are lit at all, and which are brighter than a dark band."""
-        x, y, *radii = (round(value / self.step) for value in self.rim)
-        within = cv2.ellipse(np.zeros_like(self.level), (x, y), radii, 0, 0, 360, 1, cv2.FILLED)
+        x, y, half_width, half_height = (round(value / self.step) for value in self.rim)
+        rows, columns = np.ogrid[: self.level.shape[0], : self.level.shape[1]]
+        across, down = (columns - x) * half_height, (rows - y) * half_width
+        within = across**2 <= (half_width * half_height) ** 2 - down**2
         bright = brightness(self.level)
-        return [
-            within.view(bool) & lit_above(self.level, share * bright)
-            for share in (LIT_SHARE, BAND_SHARE)
-        ]
+        return [within & lit_above(self.level, share * bright) for share in (LIT_SHARE, BAND_SHARE)]
 
     def _cuts(self, axis: int, way: int) -> Iterator[float]:
         """Where the light ends straight across `axis` (0 for x), going down it (-1) or up (1)."""

@@ -6,11 +6,13 @@ import cv2
 import numpy as np
 
 # Tuned on the training photographs.
-LIT_SHARES = (0.12, 0.04, 0.3)  # of the retina's brightness; tried in turn
+LIT_SHARE = 0.12  # of the retina's brightness
+BAND_SHARE = 0.35  # a dark band along the edge, as on scanned slides, stays below it
 NOISE_LEVEL = 2  # of a black surround in a JPEG
 CORNER_PX = 4
 MOST_CORNER_SPREAD = 6  # between the quartiles of a flat corner
 MOST_CORNER_REDNESS = 12  # a redder corner may be retina
+DULL_LEVELS = (16, 128)
 STROKE_PX = 5  # in the small copy; text and frames are thinner
 BRIGHT_PERCENTILE = 70  # of the lit pixels: neither the shaded rim nor the disc
 EDGE_SAMPLES = 4  # to either side of a profile's steepest fall
@@ -19,7 +21,7 @@ Colours = set[tuple[float, ...]]
 
 
 def surround_colours(small: np.ndarray) -> Colours:
-    """Black, and the colour of each corner that is flat and could not be retina."""
+    """Black, and the colour of each corner that is flat and not reddish."""
     colours: Colours = {(0, 0, 0)}
     for rows in (np.s_[:CORNER_PX], np.s_[-CORNER_PX:]):
         for columns in (np.s_[:CORNER_PX], np.s_[-CORNER_PX:]):
@@ -30,6 +32,12 @@ def surround_colours(small: np.ndarray) -> Colours:
             if is_flat and red - min(green, blue) <= MOST_CORNER_REDNESS:
                 colours.add((red, green, blue))
     return colours
+
+
+def could_be_retina(colour: tuple[float, ...]) -> bool:
+    """Whether a colour is dull and not quite grey, as a greenish or bluish retina is."""
+    dull = DULL_LEVELS[0] < max(colour) < DULL_LEVELS[1]
+    return dull and max(colour) - min(colour) > MOST_CORNER_SPREAD
 
 
 def level_over(rgb: np.ndarray, surround: Colours) -> np.ndarray:

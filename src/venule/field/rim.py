@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from venule.field.levels import (
-    LIT_SHARES,
+    LIT_SHARE,
     brightness,
     largest_outline,
     level_over,
@@ -16,12 +16,14 @@ from venule.field.levels import (
 from venule.geometry import Circle, fit_circle
 
 # For the rough search, in pixels of the small copy. Tuned on the training photographs.
+LIT_SHARES = (LIT_SHARE, 0.04, 0.3)  # tried in turn: for a dark retina, and a light surround
 TRIALS = 96  # of random sample consensus
 ON_RIM_PX = 1.5
 LEAST_SUPPORT = 20  # points on the rim
 RADIUS_SHARES = (0.4, 1.2)  # of the lit region's longer side
 MOST_SQUEEZE = 2.2  # 16:9 made square is 1.8
 ELLIPSE_HANDICAP = 1.25  # it bends to anything, so it must fit so many times a circle's points
+LEAST_QUARTER_SHARE = 0.03  # of the points on an ellipse
 STEP_PX = 3  # to either side of the rim
 LEAST_STEP = 1.6  # times as bright inside as outside; shading, unlike an edge, is gradual
 OUTSIDE_RADII = 1.15  # beyond a camera's notch
@@ -82,6 +84,7 @@ def rough_rim(level: np.ndarray) -> Rim | None:
         curved, extent_px = _curved_part(outline), float(np.ptp(outline, axis=0).max())
         if len(curved) < LEAST_SUPPORT:
             continue
+        earlier = best
         for is_round in (True, False):
             consensus = _on_one_circle if is_round else _on_one_ellipse
             agreed = curved[consensus(curved, *np.multiply(RADIUS_SHARES, extent_px))]
@@ -89,6 +92,8 @@ def rough_rim(level: np.ndarray) -> Rim | None:
             if len(agreed) <= handicap * best_support:
                 continue
             rim = _fit_rim(agreed, is_round=is_round)
+            if rim and not is_round and not _is_all_around(rim, agreed):
+                continue
             if not rim or (rim.reach(outline) > OUTSIDE_RADII).mean() > MOST_OUTSIDE_SHARE:
                 continue
             support = _abrupt_points(level, rim, agreed)
@@ -96,7 +101,7 @@ def rough_rim(level: np.ndarray) -> Rim | None:
                 best, best_support = rim, support / handicap
                 if support * ELLIPSE_HANDICAP > len(curved):
                     return best
-        if best_support > SETTLED_SHARE * len(curved):
+        if best is not earlier and best_support > SETTLED_SHARE * len(curved):
             break
     return best
 
@@ -105,6 +110,12 @@ def _curved_part(outline: np.ndarray) -> np.ndarray:
     """An (n, 2) outline without the straight stretches along its bounding box."""
     low, high = outline.min(axis=0), outline.max(axis=0)
     return outline[((outline > low + 1) & (outline < high - 1)).all(axis=1)]
+
+
+def _is_all_around(rim: Rim, xy: np.ndarray) -> bool:
+    """An arc or two fit many ellipses, so one needs points in each of its quarters."""
+    quarters = (xy > rim.centre) @ (1, 2)
+    return bool(np.bincount(quarters, minlength=4).min() > LEAST_QUARTER_SHARE * len(xy))
 
 
 def _abrupt_points(level: np.ndarray, rim: Rim, xy: np.ndarray) -> int:

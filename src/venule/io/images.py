@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from venule.errors import PhotographError, UsageError
-from venule.io.colours import check_colour, true_colours  # noqa: F401
+from venule.io.colours import true_colours
 from venule.io.raster import Raster, check_size, damaged, to_8_bits
 from venule.reasons import Blank
 
