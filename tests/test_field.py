@@ -200,3 +200,11 @@ def test_the_smooth_corners_of_a_greenish_crop_are_no_surround(photo):
     field = find_field(crop)
     assert field.box == pytest.approx((-0.5, -0.5, 449.5, 379.5))
     assert not field.slants
+
+
+def test_a_tilted_band_is_out_of_view_too():
+    photo = drawn((500, 700), 350, 250, 320)
+    cv2.fillPoly(photo, [np.array([(0, 10), (700, 10), (700, 65), (0, 35)])], (40, 22, 12))
+    photo[:10] = 0
+    inside = find_field(photo).contains(np.arange(700), np.arange(500)[:, None])
+    assert (inside != (photo[..., 0] > 57)).mean() < 0.003

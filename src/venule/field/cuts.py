@@ -59,7 +59,7 @@ class CutFinder:
 
     def slants(self, in_box: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> Iterator[Slant]:
         """The straight stretches of the lit outline, beyond which a wedge of the box is dark."""
-        lit = self._lit[0]
+        lit = self._lit[-1]
         y, x = (self.step * axis for axis in np.ogrid[: lit.shape[0], : lit.shape[1]])
         inside = in_box(x, y)
         dark, least_px = inside & ~lit, LEAST_WEDGE_SHARE * np.count_nonzero(inside)
@@ -78,27 +78,40 @@ class CutFinder:
 
     @cached_property
     def _lit(self) -> list[np.ndarray]:
-        """Which pixels within the rim are lit at all, and which are brighter than a dark band."""
+        """The lit pixels within the rim; and, if a band runs by, those brighter than it."""
         x, y, half_width, half_height = (round(value / self.step) for value in self.rim)
         rows, columns = np.ogrid[: self.level.shape[0], : self.level.shape[1]]
         across, down = (columns - x) * half_height, (rows - y) * half_width
         within = across**2 <= (half_width * half_height) ** 2 - down**2
         bright = brightness(self.level)
-        return [within & lit_above(self.level, share * bright) for share in (LIT_SHARE, BAND_SHARE)]
+        lit, brighter = (
+            within & lit_above(self.level, k * bright) for k in (LIT_SHARE, BAND_SHARE)
+        )
+        has_band = any(
+            self._is_band(lit, axis, _last_line(brighter, axis, way) + way * BAND_PX)
+            for axis in (0, 1)
+            for way in (-1, 1)
+        )
+        return [lit, brighter] if has_band else [lit]
+
+    def _is_band(self, lit: np.ndarray, axis: int, index: int) -> bool:
+        """Whether a dimly lit line runs on beyond the rim, as a shadow on the retina does not."""
+        if not lit.take(index, axis=1 - axis, mode="clip").any():
+            return False
+        line = self.level.take(index, axis=1 - axis, mode="clip")
+        xy = np.full((len(line), 2), index)
+        xy[:, 1 - axis] = np.arange(len(line))
+        reach = self.rim.reach(self.step * xy)
+        within, beyond = line[reach < 1], line[(reach > 1) & (reach < OUTSIDE_RADII)]
+        return bool(len(within) and len(beyond) and 2 * np.median(beyond) > np.median(within))
 
     def _cuts(self, axis: int, way: int) -> Iterator[float]:
         """Where the light ends straight across `axis` (0 for x), going down it (-1) or up (1)."""
         centre, radii, along = self.rim.centre, self.rim.radii, 1 - axis
         for lit in self._lit:
-            counts = lit.sum(axis=axis)
-            lines = np.flatnonzero(counts >= LEAST_CHORD_SHARE * counts.max())
-            last_lit = self.step * int(lines[-1 if way > 0 else 0])
+            last_lit = self.step * _last_line(lit, axis, way)
             distance = abs(last_lit - centre[axis]) + self.step
             if distance > radii[axis] - self.step - 1:
-                continue
-            if lit is self._lit[1] and not self._is_band(
-                axis, last_lit // self.step + way * BAND_PX
-            ):
                 continue
             half_chord = radii[along] * np.sqrt(1 - (distance / radii[axis]) ** 2)
             chord = centre[along] + np.linspace(-half_chord, half_chord, RAYS)
@@ -106,15 +119,6 @@ class CutFinder:
             line[:, along] = chord.clip(0, self.photo.shape[axis] - 1)
             if (beyond := self._edge(line, way * np.eye(2)[axis])) is not None:
                 yield last_lit + way * beyond
-
-    def _is_band(self, axis: int, index: int) -> bool:
-        """A band runs on beyond the rim, which a shadow in the retina does not."""
-        line = self.level.take(index, axis=1 - axis, mode="clip")
-        xy = np.full((len(line), 2), index)
-        xy[:, 1 - axis] = np.arange(len(line))
-        reach = self.rim.reach(self.step * xy)
-        within, beyond = line[reach < 1], line[(reach > 1) & (reach < OUTSIDE_RADII)]
-        return bool(len(within) and len(beyond) and 2 * np.median(beyond) > np.median(within))
 
     def _edge(self, line: np.ndarray, outward: np.ndarray) -> float | None:
         """How far beyond (n, 2) points on a line the light ends, if abruptly and straight."""
@@ -128,3 +132,9 @@ class CutFinder:
             return None
         early, middle, late = np.percentile(found, (30, 50, 70)).tolist()
         return middle if late - early < 1 + MOST_WAVER_RADII * self.rim.radius else None
+
+
+def _last_line(lit: np.ndarray, axis: int, way: int) -> int:
+    """The first (-1) or the last (1) column (axis 0) or row (1) that is lit over some length."""
+    counts = np.count_nonzero(lit, axis=axis)
+    return int(np.flatnonzero(counts >= LEAST_CHORD_SHARE * counts.max())[-1 if way > 0 else 0])
