@@ -156,13 +156,12 @@ def main():
         means = "  ".join(f"{s}: {m:.3f}" for s, m in zip(steps, curves.mean(axis=0), strict=True))
         print(f"  {name}  {means}  greatest rise {np.diff(curves).max():.3f}  failed {failed}")
 
-    print("Spoilt photographs: rejected; with the fault named first; named at all")
+    print("Spoilt photographs: rejected; with that fault named; the reasons")
     for fault, spoil in SPOILT.items():
         calls = [graded(spoil(rgb)) for rgb in kept]
         reasons = [reason for _, status, reason in calls if status == "rejected"]
-        first = Counter(reason.split(", ")[0] for reason in reasons)
         named = sum(fault in reason for reason in reasons)
-        print(f"  {fault:14} {len(reasons)} of {len(kept)}; {first[fault]}; {named}  {dict(first)}")
+        print(f"  {fault:14} {len(reasons)} of {len(kept)}; {named}  {dict(Counter(reasons))}")
 
     calls = {name: graded(rgb)[1] for name, rgb in others(options.data, options.split).items()}
     missed = {name: status for name, status in calls.items() if status != "failed"}

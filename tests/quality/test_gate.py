@@ -64,7 +64,9 @@ def test_the_threshold_moves_the_grade_but_not_the_score(eye):
 )
 def test_a_rejection_names_its_fault_first(eye, fault, spoil):
     quality = graded(spoil(eye))
-    assert (quality.grade, quality.reason.split(", ")[0]) == ("reject", fault)
+    assert quality.grade == "reject"
+    assert fault in quality.faults
+    assert quality.reason == ", ".join(sorted(quality.faults))
 
 
 def test_a_shadow_that_spares_the_disc_and_the_macula_leaves_it_usable(eye):

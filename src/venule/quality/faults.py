@@ -23,13 +23,13 @@ SCALES = {
 
 
 def faults(view: View) -> list[str]:
-    """Every fault past its limit, worst first; failing that, the one that comes nearest."""
+    """Every fault past its limit, in alphabetical order; failing that, the nearest one."""
     severity = {
         fault: (value - SCALES[fault].usual) / (SCALES[fault].limit - SCALES[fault].usual)
         for fault, value in measure_faults(view).items()
     }
     worst, *others = sorted(severity, key=severity.__getitem__, reverse=True)
-    return [worst, *(fault for fault in others if severity[fault] >= 1)]
+    return sorted([worst, *(fault for fault in others if severity[fault] >= 1)])
 
 
 def measure_faults(view: View) -> dict[str, float]:

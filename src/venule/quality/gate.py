@@ -24,7 +24,7 @@ class Quality:
 
     score: float  # the probability of being gradable
     grade: str
-    faults: tuple[str, ...]  # the worst first; none unless the grade is reject
+    faults: tuple[str, ...]  # in alphabetical order; none unless the grade is reject
     diagram: Diagram = field(compare=False, repr=False)
 
     @property
