@@ -1,4 +1,4 @@
-"""The quality gate and the paper's model on every test folder.
+"""The quality gate and the descriptors' own model on every test folder.
 
 python benchmarks/quality_accuracy.py DATA
 """
@@ -10,11 +10,9 @@ from venule.datasets.grades import read_gradable, read_grades
 from venule.evaluation.quality.scoring import make_calls, score_calls
 from venule.models import load_model
 
-GRADABLE = ("av/drive", "av/hrf", "av/les", "landmarks/drishti", "landmarks/idrid")
+GRADABLE = ("av/drive", "av/hrf", "av/les", "landmarks/drishti", "landmarks/idrid", "repeats/fire")
 
 data = Path(sys.argv[1])
-print("Targets for the gate. Good against reject: balanced accuracy 0.96, AUC 0.99.")
-print("Reject against the rest: AUC 0.975. Kept: 95 % of each of drive, hrf and les.")
 for name, model in (("gate", load_model("quality")), ("paper", load_model("quality", "paper"))):
     for folder in ("thumbnails", "photos"):
         scores = score_calls(make_calls(read_grades([data / "quality" / folder / "test"]), model))
@@ -22,6 +20,8 @@ for name, model in (("gate", load_model("quality")), ("paper", load_model("quali
         for task, found in scores["tasks"].items():
             print(f"  {task}: balanced {found['balanced_accuracy']:.4f}, AUC {found['auc']:.4f}")
         print(f"  {scores['grades']}", flush=True)
+    calls = make_calls(read_grades([data / "quality/deepdrid/test"]), model)
+    print(f"{name}, deepdrid: {score_calls(calls)['grades']}", flush=True)
     for folder in GRADABLE:
         calls = make_calls(read_gradable([data / folder / "test"]), model)
         refused = [f"{c.graded.path.stem} {c.score:.2f} {c.reason}" for c in calls if not c.kept]

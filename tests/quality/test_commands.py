@@ -80,6 +80,15 @@ def test_the_gates_recipe_gives_a_model_that_runs(folder, tmp_path, untrained):
     assert model.run(np.zeros((4, 3, 128, 128), np.float32)).shape == (4, 3)
 
 
+def test_deepdrid_s_scales_become_gradable_reject_or_nothing(tmp_path):
+    rows = ("a,1,1,6,4", "b,1,0,4,0", "c,2,0,8,8", "d,2,0,8,4")
+    (tmp_path / "grades.csv").write_text(
+        "\n".join(["image,patient,overall,clarity,artifact", *rows])
+    )
+    grades = {each.path.name: each.grade for each in read_grades([tmp_path])}
+    assert grades == {"a": "gradable", "b": "reject", "c": "reject"}
+
+
 def test_an_evaluation_lists_its_wrong_calls(folder, tmp_path):
     labels, out = tmp_path / "mine.csv", tmp_path / "out"
     labels.write_text("Image;Grade\n0.png;Good\n1.png;reject\n2.png;usable\n3.png;good\n")

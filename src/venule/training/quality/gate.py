@@ -43,10 +43,17 @@ LEARNING_RATE, HEAD_RATE = 8e-5, 2e-3
 VALIDATION_SHARE = 0.15
 REFUSED_SHARE = 0.95  # of the validation part's rejects, at the model's own threshold
 PLAIN, SPOILT, MOVED, DECOYS = 22, 4, 5, 3  # views of each kind in a batch
+# The rest were set by eye, or on validation.
+SMALL_FOLDER_POWER = -0.3  # of a folder's size: how much more often each photograph is drawn
+GOOD_WEIGHT = 0.6  # good photographs are easy
+SEVERITIES, NEVER_GOOD_SEVERITY = (0.2, 1.8), 0.7
+LOSS_WEIGHTS = {"gradable": 1, "good": 0.5, "fundus": 0.5, "order": 0.05, "steadiness": 0.1}
+THRESHOLDS = (0.5, 0.9)
+DROPOUT, NORM_MOMENTUM, WEIGHT_DECAY = 0.2, 0.02, 0.05
 UNKNOWN = float("nan")
 # Logits: gradable; good, if gradable; a fundus photograph. Any other grade is just gradable.
 TARGETS = {GOOD: (1, 1, 1), USABLE: (1, 0, 1), REJECT: (0, UNKNOWN, 1)}
-GRADABLE = (1, UNKNOWN, 1)
+GRADABLE_TARGET = (1, UNKNOWN, 1)
 
 
 @dataclass(frozen=True)
@@ -64,7 +71,7 @@ class Network(nn.Module):
         self.body = pretrained(BACKBONE, features_only=True, out_indices=(2, 3))
         for name, parameter in self.body.named_parameters():
             parameter.requires_grad = name.startswith(("layer2", "layer3"))
-        self.norm = nn.BatchNorm1d(128 + 2 * 256, affine=False, momentum=0.02)
+        self.norm = nn.BatchNorm1d(128 + 2 * 256, affine=False, momentum=NORM_MOMENTUM)
         self.head = nn.Linear(self.norm.num_features, 3)
         nn.init.zeros_(self.head.weight)
 
@@ -73,7 +80,7 @@ class Network(nn.Module):
         # A fault in the middle of the field matters more than one at its rim.
         pooled = torch.cat([each.mean((2, 3)) for each in (fine, coarse, coarse[..., 2:6, 2:6])], 1)
         with torch.autocast(images.device.type, enabled=False):
-            return self.head(functional.dropout(self.norm(pooled.float()), 0.2, self.training))
+            return self.head(functional.dropout(self.norm(pooled.float()), DROPOUT, self.training))
 
 
 class Gate(nn.Module):
@@ -111,15 +118,17 @@ class Grading(TrainingTask):
         self.validation = [each for each in examples if each.label.patient in held]
         # Small folders are other cameras, so each of their photographs is drawn more often.
         sizes = Counter(each.label.folder for each in self.examples)
-        weights = np.array([sizes[each.label.folder] ** -0.3 for each in self.examples])
-        weights[[each.label.grade == GOOD for each in self.examples]] *= 0.6  # they are easy
+        weights = np.array(
+            [sizes[each.label.folder] ** SMALL_FOLDER_POWER for each in self.examples]
+        )
+        weights[[each.label.grade == GOOD for each in self.examples]] *= GOOD_WEIGHT
         self.chances = weights / weights.sum()
         self.network = gate = Gate(np.array([each.view.features for each in self.examples]))
         rate = run.learning_rate or LEARNING_RATE
         heads = [*gate.network.head.parameters(), *gate.topology.parameters()]
         body = [each for each in gate.network.body.parameters() if each.requires_grad]
         groups: list[dict] = [{"params": body}, {"params": heads, "lr": HEAD_RATE}]
-        self.optimisers = [torch.optim.AdamW(groups, rate, weight_decay=0.05)]
+        self.optimisers = [torch.optim.AdamW(groups, rate, weight_decay=WEIGHT_DECAY)]
 
     def step(self, rng: np.random.Generator) -> Scores:
         torch.manual_seed(int(rng.integers(2**31)))
@@ -130,13 +139,19 @@ class Grading(TrainingTask):
             for each in drawn
         ]
         targets: list[tuple] = [
-            TARGETS.get(USABLE if shot.shaded else each.label.grade, GRADABLE)
+            TARGETS.get(USABLE if shot.shaded else each.label.grade, GRADABLE_TARGET)
             for each, shot in zip(drawn, shots, strict=True)
         ]
-        severities = rng.uniform(0.2, 1.8, SPOILT)
+        severities = rng.uniform(*SEVERITIES, SPOILT)
         for index, severity in enumerate(severities):
             shots.append(FAULTS[rng.integers(len(FAULTS))](rng, shots[index], severity))
-            targets.append((0 if severity >= 1 else UNKNOWN, 0 if severity >= 0.7 else UNKNOWN, 1))
+            targets.append(
+                (
+                    0 if severity >= 1 else UNKNOWN,
+                    0 if severity >= NEVER_GOOD_SEVERITY else UNKNOWN,
+                    1,
+                )
+            )
         twins = rng.choice(np.arange(SPOILT, PLAIN + SPOILT), MOVED, replace=False)
         shots += [moved(rng, shots[index]) for index in twins]
         targets += [(UNKNOWN,) * 3] * MOVED
@@ -153,12 +168,14 @@ class Grading(TrainingTask):
         margins = torch.tensor(2 * severities).to(logits)
         losses = {
             "gradable": entropy[0],
-            "good": 0.5 * entropy[1],
-            "fundus": 0.5 * entropy[2],
-            "order": 0.05 * (spoilt - plain[:SPOILT] + margins).relu().mean(),
-            "steadiness": 0.1 * functional.smooth_l1_loss(twin, logits[twins, 0], beta=0.5),
+            "good": entropy[1],
+            "fundus": entropy[2],
+            "order": (spoilt - plain[:SPOILT] + margins).relu().mean(),
+            "steadiness": functional.smooth_l1_loss(twin, logits[twins, 0], beta=0.5),
         }
-        return descend(self.optimisers[0], losses)
+        return descend(
+            self.optimisers[0], {name: LOSS_WEIGHTS[name] * loss for name, loss in losses.items()}
+        )
 
     def validate(self) -> Scores:
         grades, logits = self.validation_logits()
@@ -228,7 +245,7 @@ def _calibrate(task: Grading) -> float:
                 parameter[row] *= platt.coef_.item()
             head.bias[row] += platt.intercept_.item()
     of_rejects = expit(task.validation_logits()[1][grades == REJECT, 0])
-    return round(float(np.quantile(of_rejects, REFUSED_SHARE).clip(0.5, 0.9)), 2)
+    return round(float(np.quantile(of_rejects, REFUSED_SHARE).clip(*THRESHOLDS)), 2)
 
 
 class _Widened(nn.Module):

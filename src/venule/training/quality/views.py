@@ -1,4 +1,7 @@
-"""Training views for the gate: the same eye through other cameras, and spoilt in known ways."""
+"""Training views for the gate: the same eye through other cameras, and spoilt in known ways.
+
+Every range that is drawn from here was set by eye, against real photographs with that fault.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +17,10 @@ from venule.training.augment import log_uniform, random_view, smooth_noise
 STORED_SIDE_PX = 288  # enough to zoom in 2.2 times, as a narrow field does
 X, Y = np.meshgrid(*[np.linspace(-1, 1, SIDE_PX, dtype=np.float32)] * 2)
 RADIUS = np.hypot(X, Y)
+CENTRED_DISC, SHADED_SHARE = 0.25, 0.4  # in field radii; and how many such views get a shadow
+# In a view that is turned towards the disc, a narrow pupil often leaves a dark patch on the macula.
+OFF_CENTRE_DISC = 0.35  # in field radii: a macula-centred view has its disc further out
+PATCH_SHARE, PATCH_DISTANCES, PATCH_RADII, PATCH_DEPTHS = 0.3, (0.45, 0.85), (0.2, 0.4), (0.8, 2.2)
 
 
 @dataclass(frozen=True)
@@ -64,13 +71,22 @@ def framed(rng: np.random.Generator, source: Source, may_narrow: bool) -> Shot:
     light = np.ones_like(X)
     if zoom > 1.1:  # around a centred disc, the light usually falls off
         light = np.exp(-rng.uniform(0, 0.9) * RADIUS**1.5 + rng.normal(0, 0.2) * X)
-    shaded = bool(may_narrow and zoom * np.hypot(*(disc - centre)) < 0.25 and rng.random() < 0.4)
+    disc_offset = zoom * np.hypot(*(disc - centre))
+    shaded = bool(may_narrow and disc_offset < CENTRED_DISC and rng.random() < SHADED_SHARE)
     if shaded:
         # The iris shades one side, which around a centred disc spares the zones.
         beyond = _across(rng) - rng.uniform(0.3, 0.7)
         light = light * np.exp(-rng.uniform(0.5, 2) / (1 + np.exp(-rng.uniform(5, 10) * beyond)))
+    elif may_narrow and disc_offset < OFF_CENTRE_DISC and rng.random() < PATCH_SHARE:
+        light, shaded = light * _dark_patch(rng), True
     shot = Shot(rgb * light[..., None], inside & random_outline(rng), shaded)
     return Shot(shot.rgb[::-1], shot.inside[::-1], shaded) if rng.random() < 0.5 else shot
+
+
+def _dark_patch(rng: np.random.Generator) -> np.ndarray:
+    x = rng.choice((-1, 1)) * rng.uniform(*PATCH_DISTANCES)
+    radii = np.hypot(X - x, Y) / rng.uniform(*PATCH_RADII)
+    return np.exp(-rng.uniform(*PATCH_DEPTHS) * np.exp(-(radii**3)))
 
 
 def _disc_centred(image: np.ndarray, disc: np.ndarray) -> np.ndarray:
