@@ -6,7 +6,7 @@ from venule.errors import UsageError
 from venule.evaluation.av import score, score_saved
 from venule.evaluation.connectivity import betti_numbers
 from venule.evaluation.haze import through_cataract
-from venule.evaluation.intervals import pooled
+from venule.evaluation.intervals import paired_difference, pooled
 from venule.evaluation.trunks import stretched, trunk_scores
 from venule.geometry import Circle
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN, colours_from_labels
@@ -143,6 +143,13 @@ def test_betti_numbers():
 def test_pooling_weighs_pixels_and_resamples_photographs():
     estimate = pooled([{"a": (0, 10)}, {"a": (30, 30)}, {"a": (0, 0)}])["a"]
     assert (estimate.value, estimate.low, estimate.high) == (0.75, 0, 1)
+
+
+def test_a_paired_interval_ignores_what_both_models_share():
+    first = [{"a": (right, 100)} for right in (10, 50, 90)]
+    second = [{"a": (right + 2, 100)} for right in (10, 50, 90)]
+    gain = paired_difference(first, second, "a")
+    assert (gain.value, gain.low, gain.high) == pytest.approx((0.02, 0.02, 0.02))
 
 
 def test_saved_predictions_are_matched_by_name(tmp_path, retina_rgb):

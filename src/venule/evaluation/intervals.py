@@ -32,5 +32,16 @@ def pooled(photographs: Sequence[Ratios], seed: int = 0) -> dict[str, Estimate]:
     return estimates
 
 
+def paired_difference(first: Sequence[Ratios], second: Sequence[Ratios], name: str) -> Estimate:
+    """How much higher a score is for `second`, resampling the same photographs for both."""
+    terms = np.array([(*a[name], *b[name]) for a, b in zip(first, second, strict=True)], float)
+    count = len(terms)
+    draws = np.random.default_rng(0).multinomial(count, [1 / count] * count, RESAMPLES)
+    sums = np.vstack([terms.sum(axis=0), draws @ terms])
+    value, *resampled = sums[:, 2] / sums[:, 3] - sums[:, 0] / sums[:, 1]
+    return Estimate(float(value), *np.percentile(resampled, (2.5, 97.5)).tolist())
+
+
 def dice(true: np.ndarray, found: np.ndarray) -> tuple[float, float]:
+    """The numerator and the denominator of two masks' Dice coefficient."""
     return 2 * int((true & found).sum()), int(true.sum() + found.sum())
