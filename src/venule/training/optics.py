@@ -8,7 +8,8 @@ from venule.geometry import resize
 from venule.training.augment import log_uniform, smooth_noise
 
 # How often each fault is drawn, and how strong it is. The ranges were set by eye.
-HAZE_SHARE, VEIL_SHARES, HAZE_BLUR_PX = 0.4, (0.15, 0.7), (0.6, 2.0)
+CLEAR_SHARE = 0.35  # with fewer, arteries and veins are told apart worse in clear photographs
+HAZE_SHARE, VEIL_SHARES, HAZE_BLUR_PX = 0.5, (0.15, 0.7), (0.6, 2.0)
 SHADOW_SHARE, SHADOW_DEPTHS, SHADOW_GRAIN_PX = 0.25, (0.3, 0.8), (100, 300)
 EXPOSURES, SATURATED_SHARE, SATURATED_RED_LEVELS = (0.5, 1.15), 0.15, (220, 320)
 NOISE_LEVELS = (0.2, 1.6)
@@ -17,6 +18,8 @@ JPEG_SHARE, JPEG_QUALITIES, JPEG_ZOOMS = 0.5, (75, 96), (0.8, 1.5)
 
 def rephotographed(rng: np.random.Generator, rgb: np.ndarray, veil: np.ndarray) -> np.ndarray:
     """A patch of 8-bit RGB with random faults. `veil` is the same patch of `veil_of`."""
+    if rng.random() < CLEAR_SHARE:
+        return rgb
     light: np.ndarray = rgb.astype(np.float32)
     if rng.random() < HAZE_SHARE:
         light = hazy(light, veil, rng.uniform(*VEIL_SHARES), rng.uniform(*HAZE_BLUR_PX))
