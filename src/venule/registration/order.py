@@ -12,7 +12,7 @@ UNAMBIGUOUS = (
     *("%Y %m %d", "%d %b %Y", "%d %B %Y", "%d%b%Y", "%d %b %y", "%b %d %Y", "%B %d %Y"),
     *("%Y %m", "%m %Y", "%b %Y", "%B %Y"),
 )
-OPENING = ("screening", "baseline", "bl")  # these come before all others
+OPENING = (r"screen", r"baseline|bl\b|pre|before")  # names that start so come before all others
 UNIT_DAYS = {"d": 1, "day": 1, "w": 7, "wk": 7, "week": 7, "m": 30.44, "mo": 30.44, "month": 30.44}
 UNIT_DAYS |= {"y": 365.25, "yr": 365.25, "year": 365.25}
 
@@ -23,8 +23,8 @@ _TIME = re.compile(r"[t ]+(\d{1,2}):(\d\d)(?::(\d\d))?[\d.]* ?([ap]m)?(?:z|[+-][
 def visit_ranks(visits: Collection[str]) -> list[dict[str, int]]:
     """Each visit's place in time, from 0.
 
-    Numbers, dates and spans such as "week 6" go by their value, and other names alphabetically,
-    but for the numbers in them.
+    Numbers, dates and spans such as "week 6" go by their value. Then come names with a number,
+    such as "V2", and then the rest, alphabetically. Screening and baseline come first of all.
 
     Returns:
         One reading, or two if dates could have either the day or the month first.
@@ -53,8 +53,9 @@ def visit_ranks(visits: Collection[str]) -> list[dict[str, int]]:
 
 def _key(visit: str, date: tuple[datetime, int] | None) -> tuple:
     text = visit.strip().casefold()
-    if text in OPENING:
-        return 0, OPENING.index(text)
+    for place, start in enumerate(OPENING):
+        if re.match(start, text):
+            return 0, place, _natural(text)
     if re.fullmatch(_NUMBER, text):
         return 1, float(text.replace(",", "."))
     if date:
@@ -62,8 +63,13 @@ def _key(visit: str, date: tuple[datetime, int] | None) -> tuple:
     unit = re.sub(r"[\d\W_]", "", text).removesuffix("s")
     if unit in UNIT_DAYS and len(numbers := re.findall(r"\d+(?:\.\d+)?", text)) == 1:
         return 3, float(numbers[0]) * UNIT_DAYS[unit]
+    return 4, not re.search(r"\d", text), _natural(text)
+
+
+def _natural(text: str) -> list[str | float]:
+    """Text and numbers by turns, so that V2 comes before V10."""
     parts = re.split(r"(\d+)", text)
-    return 4, [float(part) if index % 2 else part.strip() for index, part in enumerate(parts)]
+    return [float(part) if index % 2 else part.strip() for index, part in enumerate(parts)]
 
 
 def _date(visit: str, formats: tuple[str, ...]) -> tuple[datetime, int] | None:
