@@ -120,17 +120,18 @@ async function open() {
 
 const KEYS = new Map(Object.entries({
   arrowright: () => show(position + 1), arrowleft: () => show(position - 1),
-  g: () => dialog.close(),
+  g: () => dialog.close(), escape: () => dialog.close(),
   ...Object.fromEntries(Object.entries(MODES).map(([mode, [, key]]) => [key.toLowerCase(), () => setMode(mode)])),
 }));
 
-dialog.addEventListener("keydown", (event) => {
+addEventListener("keydown", (event) => {
+  if (!dialog.open) return;
   event.stopPropagation(); // the viewer beneath has keys of its own
   const key = keyName(event);
   if (!KEYS.has(key) || (event.target === divider && key.startsWith("arrow"))) return;
   event.preventDefault();
   KEYS.get(key)();
-});
+}, { capture: true });
 viewer.addEventListener("eye", ({ detail }) => {
   eye = detail;
   opener.hidden = !eye.value("venule:visits");
