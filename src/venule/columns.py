@@ -23,6 +23,9 @@ class Column:
         title: The name as a reader sees it, without its unit. By default, from `name`.
         group: The heading under which the report lists it.
         citation: Where the measure was published.
+        error_of: The column whose standard error this is, if it is one.
+        icc: Its intraclass correlation over repeat photographs, where that was measured.
+        cv_percent: Its within-eye coefficient of variation, likewise.
     """
 
     name: str
@@ -32,6 +35,9 @@ class Column:
     title: str = ""
     group: str = PHOTOGRAPH
     citation: str = ""
+    error_of: str = ""
+    icc: float | None = None
+    cv_percent: float | None = None
 
     def __post_init__(self) -> None:
         if not self.title:

@@ -6,6 +6,7 @@ from math import dist
 import cv2
 import numpy as np
 
+from venule.anatomy.appearance import RADII_PER_FIELD
 from venule.anatomy.calls import ArteryVeinCalls
 from venule.biomarkers import inputs
 from venule.biomarkers.biomarker import Biomarker, Value
@@ -21,8 +22,6 @@ from venule.geometry import Point
 from venule.tracing.canvas import make_canvas
 from venule.tracing.trees import KINDS
 from venule.tracing.vasculature import trace_trees
-
-RADII_PER_FIELD = 14  # across a 45° field: the method's unit of length when there is no disc
 
 
 def measure(
