@@ -96,9 +96,9 @@ def test_the_head_says_corrected_or_not_measured_and_blanks_have_titles(build, v
     blanks = [["few_arteries", "too few arteries", ["crae_px", "crae_dd", "avr"]]]
     corrected = kept("a", corrected="mask", vessel_density=0.1) | {"venule:blanks": blanks}
     blurred = kept("b") | {"venule:blanks": [["blurred", "too blurred", ["avr", "vessel_density"]]]}
-    page = visit(build(corrected, blurred, kept("c", avr=0.7)), "photo=a")
+    page = visit(build(corrected, blurred, kept("c", avr=0.7, crae_px=9)), "photo=a")
     expect(page.locator("#standing")).to_have_text("Measured · goodCorrected")
-    expect(page.locator(".cause")).to_have_text("too few arteries (CRAE, AVR)")
+    expect(page.locator(".cause")).to_have_text("too few arteries (CRAE; AVR)")
     page.keyboard.press("j")
     expect(page.locator("#standing")).to_contain_text("Not measured")
     expect(page.locator("#details .notice")).to_have_text("too blurred")

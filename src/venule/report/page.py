@@ -15,7 +15,7 @@ from venule.biomarkers.regions import ZONE_B, ZONE_C
 from venule.columns import Column
 from venule.drawing.pictures import VESSEL_KINDS
 from venule.io.files import replacing
-from venule.report import attention, summary
+from venule.report import attention, summary, visits
 from venule.report.assets import asset_key
 from venule.report.attention import Flagged
 from venule.report.catalogue import describe_columns, measure_groups, text_orders
@@ -37,7 +37,7 @@ def write_page(
     record: dict,
 ) -> Path:
     """The work of `venule.report.write_report`."""
-    catalogue = {column.name: column for column in (*columns, *PAGE_COLUMNS)}
+    catalogue = {column.name: column for column in (*columns, *PAGE_COLUMNS, *visits.VISIT_COLUMNS)}
     for name in manifest_columns:
         catalogue.setdefault(name, Column(name, str, "", "From the manifest."))
     measuring = any(name in catalogue and name not in manifest_columns for name in MAIN)
@@ -46,7 +46,8 @@ def write_page(
     table["venule:cause"] = summary.common_causes(table)
     main = summary.main_measures(table)
     threshold = record.get("quality_threshold", 0.5)
-    flagged = attention.lists(table, [catalogue[name] for name in main], threshold)
+    flagged = visits.misfiled(table)
+    flagged += attention.lists(table, [catalogue[name] for name in main], threshold)
 
     folder = Path(out, "report")
     table["venule:key"] = _asset_keys(table["image"], folder / "photos")

@@ -6,10 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import cv2
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, PlainTextResponse, Response
@@ -19,7 +17,8 @@ from starlette.staticfiles import StaticFiles
 from venule.cohort.editing import ChangedMeanwhileError
 from venule.drawing.pictures import jpeg
 from venule.errors import UsageError, VenuleError
-from venule.review.desk import TILE_PX, Desk
+from venule.review import pictures
+from venule.review.desk import Desk
 from venule.review.guard import Guard
 
 STATIC = Path(__file__).with_name("static")
@@ -48,19 +47,24 @@ def make_app(desk: Desk, key: str, reviewer: str) -> Starlette:
         return desk.verdict(image, revision, reviewer, changes)
 
     def picture(request: Request) -> Response:
-        retina = desk.opened(request.query_params.get("image", "")).analysis.retina
-        return Response(jpeg(retina.rgb), media_type="image/jpeg")
+        query = request.query_params
+        retina = desk.opened(query.get("image", "")).analysis.retina
+        rgb = (
+            pictures.enhanced(retina.rgb, retina.frame, retina)
+            if "enhanced" in query
+            else retina.rgb
+        )
+        return Response(jpeg(rgb), media_type="image/jpeg")
 
     def tile(request: Request) -> Response:
         query = request.query_params
-        if not (query.get("column", "").isdecimal() and query.get("row", "").isdecimal()):
+        image, column, row = (query.get(name, "") for name in ("image", "column", "row"))
+        if not re.fullmatch(r"\d{1,4} \d{1,4}", f"{column} {row}"):
             raise UsageError("a tile has a column and a row")
-        left, top = int(query["column"]) * TILE_PX, int(query["row"]) * TILE_PX
-        rgb = desk.photograph(query.get("image", ""))[top : top + TILE_PX, left : left + TILE_PX]
-        if not rgb.size:
-            raise HTTPException(404)
-        png = cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1]
-        return Response(png.tobytes(), media_type="image/png")
+        rgb, frame = pictures.tile(desk.photograph(image), int(column), int(row))
+        if "enhanced" in query:
+            rgb = pictures.enhanced(rgb, frame, desk.opened(image).analysis.retina)
+        return Response(pictures.png(rgb), media_type="image/png")
 
     routes = [
         Route("/", page),

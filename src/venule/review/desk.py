@@ -21,11 +21,11 @@ from venule.report.assets import layers_of
 from venule.report.cells import page_cells
 from venule.review import backlog
 from venule.review.edits import Edit, corrections_after, outline_of
+from venule.review.pictures import TILE_PX
 from venule.review.publishing import Publisher
 from venule.review.undoing import Step, Steps
 
 OPEN_EYES = 3  # the one on show, the next, and one more for a second tab
-TILE_PX = 512
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ PROFILE_REACH, PROFILE_STEP = 16, 0.5  # to either side: the widest vein, and it
 PROFILE_SIGMA = 7  # profiles are averaged along the vessel, as one alone is mostly noise
 WIDTH_RUN = 41  # the median over this length passes over crossings and branches
 HALF_WIDTHS = (2, 3, 4, 5, 6, 8, 10, 12, 15)  # in steps: the sizes of vessel that are tried
+MOST_TAPER = 1.3  # from its median width. Beyond that, a neighbour or a lesion was measured
 ACROSS = np.arange(-PROFILE_REACH, PROFILE_REACH + PROFILE_STEP, PROFILE_STEP)
 MIDDLE = len(ACROSS) // 2
 
@@ -33,16 +34,26 @@ def cross_sections(rgb: np.ndarray, xy: np.ndarray, unit_px: float) -> CrossSect
     profiles = _profiles(rgb, xy, normals)
     sides = profiles[:, MIDDLE:], profiles[:, MIDDLE::-1]
     right, left = (_half_depth(side, half_widths) for side in sides)
-    means = [side.mean(axis=0) for side in sides]
-    depth = min(1 - mean[: mean.argmax() + 1].min() / max(mean.max(), 1) for mean in means)
+    # Over both sides at once, so that a slope of the light counts for nothing.
+    folded = np.mean(sides, axis=(0, 1))[ACROSS[MIDDLE:] <= _shoulder_end(np.median(half_widths))]
+    depth = 1 - folded[: folded.argmax() + 1].min() / max(folded.max(), 1)
     middles = xy + normals * _steadied((right - left) / 2)[:, None]
-    return CrossSections(middles, _steadied(right + left) * unit_px, depth)
+    return CrossSections(middles, _steadied(_near_median(right + left)) * unit_px, depth)
 
 
 def _profiles(rgb: np.ndarray, xy: np.ndarray, normals: np.ndarray) -> np.ndarray:
     places = xy[:, None] + normals[:, None] * ACROSS[:, None]
     green = ndimage.map_coordinates(rgb[..., 1], places.T[::-1], float, order=1, mode="nearest").T
     return ndimage.gaussian_filter(green, (PROFILE_SIGMA, 1))
+
+
+def _near_median(widths: np.ndarray) -> np.ndarray:
+    return widths.clip(np.median(widths) / MOST_TAPER, np.median(widths) * MOST_TAPER)
+
+
+def _shoulder_end(half_widths: np.ndarray) -> np.ndarray:
+    """How far from the middle the plain retina beside a vessel is looked for."""
+    return 1.5 * half_widths + 2
 
 
 def _steadied(values: np.ndarray) -> np.ndarray:
@@ -63,17 +74,19 @@ def _rough_fit(profiles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     def mean(start: np.ndarray, stop: np.ndarray) -> np.ndarray:
         return (sums[:, stop] - sums[:, start]) / (stop - start)
 
-    contrast = np.minimum(mean(first - flank, first), mean(last, last + flank)) - mean(first, last)
+    before, after = mean(first - flank, first), mean(last, last + flank)
+    # Unlike flanks count against a band, or any edge of a shadow would pass for a vessel.
+    contrast = (before + after) / 2 - abs(before - after) / 4 - mean(first, last)
     # Of two bands that fit alike the wider is likelier, since it averages more noise away.
     best = (contrast * half**0.25).argmax(axis=1)
-    return _steadied(shift[best] * PROFILE_STEP), _steadied(half[best] * PROFILE_STEP)
+    return _steadied(shift[best] * PROFILE_STEP), _steadied(_near_median(half[best] * PROFILE_STEP))
 
 
 def _half_depth(profiles: np.ndarray, half_widths: np.ndarray) -> np.ndarray:
     """Where profiles that start in a vessel's middle are half way out of it."""
     away, rough = ACROSS[MIDDLE:], half_widths[:, None]
     lowest = np.where(away <= rough, profiles, np.inf).min(axis=1, keepdims=True)
-    shoulder = (away > rough) & (away <= 1.5 * rough + 2)
+    shoulder = (away > rough) & (away <= _shoulder_end(rough))
     highest = np.where(shoulder, profiles, 0).argmax(axis=1, keepdims=True)
     depth = np.maximum(np.take_along_axis(profiles, highest, axis=1) - lowest, 1e-6)
     risen = (profiles - lowest) / depth

@@ -76,7 +76,7 @@ def test_adding_a_vessel_a_second_tab_and_a_dead_server(visit, out):
     vein = max(veins, key=lambda each: each.length_px).xy
     with review(out) as (process, address):
         page, second = opened(visit, address), opened(visit, address)
-        notices = page.locator("#details .notice")
+        notices = page.locator("#details .correction")
         page.mouse.click(*on_screen(page, vein[len(vein) // 2]))
         page.keyboard.press("w")
         page.keyboard.press("Delete")

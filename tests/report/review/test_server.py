@@ -157,7 +157,7 @@ def test_a_tile_has_the_cameras_own_pixels(tab, retina_rgb):
 
     decoded = cv2.imdecode(np.frombuffer(tile(2).content, np.uint8), cv2.IMREAD_COLOR)
     assert np.array_equal(decoded[..., ::-1], retina_rgb[512:1024, 1024:])
-    assert (tile(9).status_code, tile(-1).status_code) == (404, 422)
+    assert (tile(9).status_code, tile(-1).status_code) == (422, 422)
 
 
 def test_it_needs_the_key_its_own_host_and_its_own_origin(tab):

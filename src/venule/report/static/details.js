@@ -11,6 +11,7 @@ const groups = Map.groupBy(summary.columns, (column) => column.group);
 const opened = new Set(); // what the reader unfolded stays so from one photograph to the next
 
 const inGroup = (group) => groups.get(group) ?? [];
+const isMeasure = (group) => summary.measure_groups.includes(group);
 const section = (title, aside, ...body) =>
   el("section", {}, el("h3", {}, title, el("span", {}, aside)), body);
 
@@ -48,7 +49,7 @@ function before({ value, automatic }, column) {
 function measure(eye, column) {
   const cell = eye.value(column.name);
   const words = (column.name === "laterality" && eye.value("venule:side")) || quantity(cell, column);
-  const plain = column.kind === "text" || !summary.measure_groups.concat("Quality").includes(column.group);
+  const plain = column.kind === "text" || !(isMeasure(column.group) || column.group === "Quality");
   const head = [el("span", {}, column.title), plain ? el("bdi", { class: "text" }, words) : [
     el("span", { class: "value" }, before(eye, column), el("b", {}, words), margin(eye.value, column)),
     place(column, cell),
@@ -62,16 +63,15 @@ const measures = (eye, group) => inGroup(group).map((column) => measure(eye, col
 
 function notices({ value }) {
   const flags = summary.attention.map(({ kind }) => value(`venule:${kind}:why`));
-  const corrected = value("corrected") &&
-    `Corrected: ${value("corrected")}${value("corrected_by") && `, by ${value("corrected_by")}`}`;
-  return [value("venule:notice"), corrected, ...flags].filter(Boolean)
-    .map((words) => el("p", { class: "notice" }, words));
+  return [value("venule:notice"), ...flags].filter(Boolean).map((words) => el("p", { class: "notice" }, words));
 }
 
 function cause([words, names]) {
-  const titles = [...new Set(names.map((name) => columns.get(name)?.title ?? name))];
+  const shown = names.map((name) => columns.get(name)).filter((each) => isMeasure(each?.group));
+  if (names.length && !shown.length) return [];
+  const titles = [...new Set(shown.map((column) => column.title))];
   const more = titles.length > MOST_TITLES ? ` and ${titles.length - MOST_TITLES} more` : "";
-  const which = titles.length ? ` (${titles.slice(0, MOST_TITLES).join(", ")}${more})` : "";
+  const which = titles.length ? ` (${titles.slice(0, MOST_TITLES).join("; ")}${more})` : "";
   return el("p", { class: "cause" }, words + which);
 }
 
@@ -80,11 +80,14 @@ function measured(eye) {
   if (!summary.measure_groups.flatMap(inGroup).some(has)) return null;
   const fold = (title, body) =>
     folding(title, { class: "more" }, [title, el("span", {}, body.length)], body);
-  const causes = blanksOf(eye.value).map(cause);
+  const causes = blanksOf(eye.value).flatMap(cause);
   const gap = !inGroup(MAIN).every(has); // among the main measures, which is explained at once
+  const further = summary.measure_groups.filter((group) => group !== MAIN && inGroup(group).some(has));
+  const [what, who] = [eye.value("corrected"), eye.value("corrected_by")];
   return section("Measures", "percentile in the cohort", measures(eye, MAIN),
+    what !== "" && el("p", { class: "correction" }, `Corrected: ${what}${who && `, by ${who}`}`),
     gap && causes.length > 0 && el("div", { class: "more" }, el("h4", {}, "Why cells are blank"), causes),
-    summary.measure_groups.filter((group) => group !== MAIN).map((group) => fold(group, measures(eye, group))),
+    further.map((group) => fold(group, measures(eye, group))),
     !gap && causes.length > 0 && fold("Why cells are blank", causes));
 }
 

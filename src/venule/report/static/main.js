@@ -9,6 +9,7 @@ import { missingFrom, selectRows } from "report/query.js";
 import * as route from "report/route.js";
 import * as verdicts from "report/verdicts.js";
 import * as viewer from "report/viewer.js";
+import "report/visits.js";
 import { whole } from "report/wording.js";
 
 let latestRequest = 0;

@@ -11,7 +11,7 @@ import { ask, inTurn, Refusal } from "./server.js";
 export let eye = null;
 export const sketch = svg("g", { id: "sketch" });
 const revisions = new Map(); // by row: the latest that this tab has shown or made
-const listed = new Map(); // by name: the columns that say why a row is on a list
+const listed = new Map(); // by name: the columns that come of comparing rows, which the report has
 
 export const address = (action, query) => `api/${action}?${new URLSearchParams(query)}`;
 
@@ -40,8 +40,9 @@ export async function loadEye(row) {
 export const prepare = (row) => ask("prepare", { image: core.image.at(row) }).catch(() => {});
 
 /** These must be fetched before an edit has the report rebuilt. */
-export const loadLists = () => Promise.all(summary.attention.map(async ({ kind }) =>
-  listed.set(`venule:${kind}:why`, await loadColumn(`venule:${kind}:why`))));
+export const loadLists = () => Promise.all(
+  ["venule:visits", ...summary.attention.map(({ kind }) => `venule:${kind}:why`)]
+    .map(async (name) => listed.set(name, await loadColumn(name))));
 
 /** Fill the bar: a line and a smaller one, and buttons as [key, its label, words, main]. */
 export function offer(words, detail, choices = []) {

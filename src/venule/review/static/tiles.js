@@ -1,4 +1,5 @@
 // The camera's own pixels, fetched without loss for whatever part a zoom has in view.
+// They come with the light evened out, like the picture beneath them, if the reader asks for that.
 
 import { $, svg } from "report/dom.js";
 import * as stage from "report/stage.js";
@@ -10,6 +11,8 @@ const MOST_TILES = 36;
 const CLOSE_UP = 3; // pixels of the screen to one of the camera, from which each is drawn square
 const tiles = svg("g", { id: "tiles" });
 const shown = new Set();
+const enhance = $("#layers [name=enhanced]");
+const manner = () => (enhance.checked ? { enhanced: 1 } : {});
 let timer;
 
 function fetchVisible() {
@@ -24,7 +27,7 @@ function fetchVisible() {
   stage.node.classList.toggle("close-up", stage.screenPx() < 1 / CLOSE_UP);
   if (!zoomed || across.length * down.length > MOST_TILES) return;
   for (const [column, row] of across.flatMap((column) => down.map((row) => [column, row]))) {
-    const href = address("tile", { image, column, row });
+    const href = address("tile", { image, column, row, ...manner() });
     if (shown.has(href)) continue;
     shown.add(href);
     const [left, top] = [column * side, row * side];
@@ -35,12 +38,26 @@ function fetchVisible() {
   }
 }
 
+function clear() {
+  tiles.replaceChildren();
+  shown.clear();
+}
+
+function showPicture() {
+  if (!eye?.editable) return;
+  const href = enhance.checked ? address("picture", { image: eye.image, ...manner() }) : eye.src;
+  if ($("#picture image").getAttribute("href") !== href) $("#picture image").setAttribute("href", href);
+}
+
 $("#picture").after(tiles);
 stage.node.addEventListener("view", () => {
   clearTimeout(timer);
   timer = setTimeout(fetchVisible, SETTLE_MS);
 });
-dialog.addEventListener("leaving", () => {
-  tiles.replaceChildren();
-  shown.clear();
+dialog.addEventListener("leaving", clear);
+dialog.addEventListener("eye", showPicture);
+enhance.addEventListener("change", () => {
+  clear();
+  showPicture();
+  fetchVisible();
 });

@@ -18,6 +18,7 @@ function show() {
     button.disabled = !editable;
     if (button.dataset.tool) button.ariaPressed = TOOLS[button.dataset.tool] === tool;
   }
+  stage.node.classList.toggle("clear", tool !== selecting); // these tools go by the photograph itself
   drawHandles();
   if (!editable) {
     sketch.replaceChildren();

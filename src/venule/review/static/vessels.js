@@ -25,7 +25,7 @@ function swapWords(values) {
   const moved = FORESEEN.filter((name) => figure(values[name] ?? NaN) !== figure(eye.value(name)));
   const words = moved.map((name) =>
     `${columns.get(name).title} ${figure(eye.value(name))} → ${figure(values[name] ?? NaN)}`);
-  return words.length ? `Swapped: ${words.join(", ")}` : "A swap leaves CRAE and CRVE as they are";
+  return words.length ? `If swapped: ${words.join(", ")}` : "A swap leaves CRAE and CRVE as they are";
 }
 
 async function pick(wanted) {
