@@ -10,7 +10,7 @@ from venule.geometry import Frame
 TILE_PX = 512
 LIGHT_SIDE_PX, LIGHT_SIGMA_PX = 128, 3  # a blur of some three veins' widths
 EVEN_COLOUR = np.array([136, 124, 112], np.float32)  # of plain retina: grey, to set off the layers
-CONTRAST = np.array([2.2, 2.6, 2.0], np.float32)  # vessels show best in green
+GREEN_BOOST = 1.6  # vessels show best in green, so its relief is added to every channel
 NOISE_FLOOR = 6  # grey levels, added so that the grain of a dark photograph is not blown up
 
 
@@ -33,7 +33,7 @@ def enhanced(rgb: np.ndarray, frame: Frame, retina: Retina) -> np.ndarray:
     light = frame.image_from_frame(total / np.maximum(share, 1e-6)[..., None], small.frame)
     part = np.s_[: rgb.shape[0], : rgb.shape[1]]
     relief = (rgb - light[part]) / (light[part] + NOISE_FLOOR)
-    even = (EVEN_COLOUR * (1 + CONTRAST * relief)).clip(0, 255).astype(np.uint8)
+    even = (EVEN_COLOUR * (1 + relief + GREEN_BOOST * relief[..., 1:2])).clip(0, 255).astype(np.uint8)
     return even * retina.field.mask(frame)[part][..., None]
 
 

@@ -2,10 +2,12 @@
 
 import { summary } from "report/data.js";
 import { $, $$, svg } from "report/dom.js";
-import { node as stage, pinned } from "report/stage.js";
+import { node as stage, pinned, screenPx } from "report/stage.js";
 import { drawTrunks } from "report/trunks.js";
 
 export const switches = $$("#layers input");
+const SETTLE_MS = 150;
+let [tags, timer] = [null, null]; // how to draw the trunks, and the zoom that they were drawn for
 const group = (layer, ...parts) => svg("g", { "data-layer": layer }, parts);
 
 /** An outline that assets.py wrote, placed on the photograph. */
@@ -56,7 +58,6 @@ function applySwitches() {
     if (box.dataset.view) stage.classList.toggle(box.name, box.checked);
     box.parentElement.hidden = box.dataset.view ? !stage.querySelector(box.dataset.view) : !layer;
   }
-  $("#layers").hidden = !$("#picture").firstChild;
 }
 
 export function drawPicture(src, data) {
@@ -66,6 +67,7 @@ export function drawPicture(src, data) {
 }
 
 export function drawLayers(data, micronsPerPx) {
+  tags = { unit: screenPx(), draw: () => drawTrunks(data, micronsPerPx).flat(2) };
   const parts = data ? [
     data.vessels && vessels(data),
     data.disc && [
@@ -73,10 +75,19 @@ export function drawLayers(data, micronsPerPx) {
     ],
     data.fovea && group("fovea", foveaMark(data.fovea)),
     data.bifurcations?.length && forks(data.bifurcations),
-    data.disc && data.trunks?.length && group("trunks", drawTrunks(data, micronsPerPx)),
+    data.disc && data.trunks?.length && group("trunks", tags.draw()),
   ] : [];
   $("#drawn").replaceChildren(...parts.flat().filter(Boolean));
   applySwitches();
 }
 
 $("#layers").onchange = applySwitches;
+// Tags keep their size on screen, so another zoom needs other places for them.
+stage.addEventListener("view", () => {
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    if (!tags || tags.unit === screenPx()) return;
+    tags.unit = screenPx();
+    $("[data-layer=trunks]")?.replaceChildren(...tags.draw());
+  }, SETTLE_MS);
+});

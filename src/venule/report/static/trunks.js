@@ -1,17 +1,16 @@
 // The vessels that went into CRAE and CRVE, each with a tag that gives its width.
 
 import { svg } from "report/dom.js";
-import { pinned } from "report/stage.js";
+import { pinned, screenPx } from "report/stage.js";
 import { clamp } from "report/wording.js";
 
-// In screen pixels, for a field that is drawn FIELD wide.
-const [FIELD, TAG_WIDTH, TAG_HEIGHT] = [720, 48, 17];
+const [TAG_WIDTH, TAG_HEIGHT] = [48, 17]; // on screen
 const OFFSETS = [1, 1.7, 2.5, 3.4].flatMap((far) => Array.from({ length: 16 }, (_, i) =>
   [far * 34 * Math.cos((i * Math.PI) / 8), far * 22 * Math.sin((i * Math.PI) / 8)]));
 
 /** For each anchor, the nearest offset at which a tag hides no other, no trunk and no disc. */
 function placeTags(anchors, { trunks: found, disc: [cx, cy, radius], frame: [left, top, side] }) {
-  const unit = side / FIELD;
+  const unit = screenPx();
   const [reachX, reachY] = [(TAG_WIDTH / 2 + 2) * unit, (TAG_HEIGHT / 2 + 2) * unit];
   const points = found.flatMap(({ xy }) => xy);
   const taken = [];

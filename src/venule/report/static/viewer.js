@@ -48,8 +48,9 @@ async function show(to) {
   const eye = await source.loadEye(row);
   if (row !== rows[position] || !dialog.open) return;
   drawPicture(eye.src, eye.layers);
-  redraw(eye);
+  $("#layers").hidden = !eye.layers; // before the stage's size is taken
   stage.fit(eye.layers?.frame ?? [0, 0, 1]);
+  redraw(eye);
   details.scrollTop = 0;
   $("#no-picture").hidden = Boolean(eye.layers);
   $("#no-picture").textContent = eye.whyNoPicture ?? (eye.value("status") === "failed"
