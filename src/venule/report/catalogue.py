@@ -55,7 +55,8 @@ def describe_columns(
 
 def measure_groups(described: Sequence[dict]) -> list[str]:
     """The headings under which the measures stand, in their order."""
-    groups = dict.fromkeys(column.get("group") for column in described)
+    beside_others = {column.get("automatic") for column in described}
+    groups = dict.fromkeys(c.get("group") for c in described if c["name"] not in beside_others)
     return [group for group in groups if group not in (None, QUALITY, PHOTOGRAPH, MANIFEST_GROUP)]
 
 

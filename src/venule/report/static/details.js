@@ -104,7 +104,7 @@ function quality(eye) {
 
 function facts(eye, group) {
   const filled = inGroup(group).filter(({ name }) =>
-    !["status", "reason"].includes(name) && !["", NaN].includes(eye.value(name)));
+    !["status", "reason", "laterality_source"].includes(name) && !["", NaN].includes(eye.value(name)));
   return filled.length > 0 && section(group, "", filled.map((column) => measure(eye, column)));
 }
 

@@ -4,6 +4,7 @@ import "./templates.js";
 import { core, loadColumn } from "report/data.js";
 import { $, warn } from "report/dom.js";
 import { once } from "report/keys.js";
+import { switches } from "report/layers.js";
 import { start } from "report/main.js";
 import { selectRows } from "report/query.js";
 import * as reviewer from "report/reviewer.js";
@@ -56,6 +57,11 @@ addEventListener("outdated", (event) => {
   event.preventDefault();
   reload();
 });
+// Nor does a reload change what the reviewer has switched on.
+for (const box of switches) {
+  box.checked = JSON.parse(sessionStorage.getItem(`venule:${box.name}`)) ?? box.checked;
+  box.addEventListener("change", () => sessionStorage.setItem(`venule:${box.name}`, box.checked));
+}
 reviewer.set(sessionStorage.getItem(NAME_KEY) ?? $("meta[name=reviewer]").content);
 reviewer.onChange((name) => sessionStorage.setItem(NAME_KEY, name));
 
