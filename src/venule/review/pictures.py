@@ -33,7 +33,8 @@ def enhanced(rgb: np.ndarray, frame: Frame, retina: Retina) -> np.ndarray:
     light = frame.image_from_frame(total / np.maximum(share, 1e-6)[..., None], small.frame)
     part = np.s_[: rgb.shape[0], : rgb.shape[1]]
     relief = (rgb - light[part]) / (light[part] + NOISE_FLOOR)
-    even = (EVEN_COLOUR * (1 + relief + GREEN_BOOST * relief[..., 1:2])).clip(0, 255).astype(np.uint8)
+    relief += GREEN_BOOST * relief[..., 1:2]
+    even = (EVEN_COLOUR * (1 + relief)).clip(0, 255).astype(np.uint8)
     return even * retina.field.mask(frame)[part][..., None]
 
 
