@@ -167,6 +167,17 @@ def test_a_sharp_turn_in_the_open_is_the_vessels_own():
     assert len(arteries(traced(red(4, 360 + 50j, 250 + 150j, 360 + 250j)))) == 1
 
 
+def test_a_kink_with_a_spur_is_the_vessels_own_if_that_leads_on_outwards():
+    kinked = red(8, CENTRE, 215 + 150j, 205 + 190j, 400 + 250j)
+    assert len(arteries(traced(kinked, red(3, 215 + 150j, 222 + 144j)))) == 1
+
+
+def test_a_trunk_that_is_cut_at_a_corner_still_counts_once():
+    kinked = red(4, CENTRE, 215 + 150j, 190 + 185j, 215 + 230j, 400 + 250j)
+    found = traced(kinked, (line(219 + 100j, 219 + 160j), 6, BLUE))
+    assert len(roots(found)) == found["crae_vessels"] == 1 < len(arteries(found))
+
+
 @pytest.mark.parametrize("degrees", range(0, 360, 45))
 def test_a_winding_vessel_beside_the_disc_stays_one(degrees):
     for curve in (sine(300, 100, 40), arc(50, 200)):

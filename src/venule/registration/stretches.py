@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from venule.biomarkers.measuring import RADII_PER_FIELD
+from venule.anatomy.appearance import RADII_PER_FIELD
 from venule.registration.matching import PARALLEL, Match
 from venule.registration.pattern import VesselPattern
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from venule.tracing.canvas import FULL
 from venule.tracing.context import TracingContext
-from venule.tracing.graph import Graph
+from venule.tracing.graph import Edge, Graph
 
 # Chosen by how well tortuosity repeats in training photographs; from 60° to 80° it is the same.
 CORNER_DEG = 80
@@ -25,17 +25,20 @@ def find_corners(graph: Graph, knots: list[complex], context: TracingContext) ->
     """
     places = np.array(knots)
     found = []
-    for point in _sharp_turns(graph, max(round(CHORD * context.radius_px), SHORTEST_CHORD_PX)):
+    for point, edge in _sharp_turns(
+        graph, max(round(CHORD * context.radius_px), SHORTEST_CHORD_PX)
+    ):
         near_px = int(2 * context.half_width_px(point) + NEAR * context.radius_px)
-        at_knot = (abs(places - point) < near_px).any()
+        # A spur is weak evidence, since a ragged outline gives one at many a bend.
+        at_knot = (abs(places - point) < near_px).any() and not _leads_on(edge, point, context)
         at_disc = context.beyond_rim_px(point) < near_px
         if at_knot or at_disc or _other_kind_is_near(point, near_px, context):
             found.append(point)
     return found
 
 
-def _sharp_turns(graph: Graph, chord_px: int) -> list[complex]:
-    """The sharpest point of each turn of over `CORNER_DEG`."""
+def _sharp_turns(graph: Graph, chord_px: int) -> list[tuple[complex, Edge]]:
+    """The sharpest point of each turn of over `CORNER_DEG`, with its edge."""
     paths = [edge.path for edge in graph.edges]
     points = np.concatenate([[], *paths])
     edge_of = np.repeat(np.arange(len(paths)), [len(path) for path in paths])
@@ -44,7 +47,14 @@ def _sharp_turns(graph: Graph, chord_px: int) -> list[complex]:
     in_one_edge = edge_of[: -2 * chord_px] == edge_of[2 * chord_px :]
     sharp = np.flatnonzero((turns_deg > CORNER_DEG) & in_one_edge)
     turns = np.split(sharp, np.flatnonzero(np.diff(sharp) > chord_px) + 1)
-    return [complex(at[turn[turns_deg[turn].argmax()]]) for turn in turns if len(turn)]
+    sharpest = [turn[turns_deg[turn].argmax()] for turn in turns if len(turn)]
+    return [(complex(at[index]), graph.edges[edge_of[index]]) for index in sharpest]
+
+
+def _leads_on(edge: Edge, point: complex, context: TracingContext) -> bool:
+    """Whether an edge comes to a point from nearer the disc, and goes on to farther from it."""
+    nearer, farther = sorted(map(context.beyond_rim_px, (edge.path[0], edge.path[-1])))
+    return nearer < context.beyond_rim_px(point) < farther
 
 
 def _other_kind_is_near(point: complex, near_px: int, context: TracingContext) -> bool:

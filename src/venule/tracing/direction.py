@@ -39,32 +39,32 @@ def direct_edges(graph: Graph, context: TracingContext) -> list[Branch]:
     """Every edge as a branch, parents first, by Dijkstra's search from all possible roots."""
     resistances = {edge: _resistance(edge, context) for edge in graph.edges}
     ties = count()
-    # The cost at an edge's far end, if it is entered from that node and that parent.
-    queue: list[tuple[float, int, Edge, int, int | None]] = [
-        (cost + resistances[edge] * edge.length_px, next(ties), edge, node, None)
+    # The cost at an edge's far end, if it is entered from that node.
+    queue: list[tuple[float, int, Edge, int]] = [
+        (cost + resistances[edge] * edge.length_px, next(ties), edge, node)
         for node, cost in _root_costs(graph, resistances, context).items()
         for edge in graph.edges_at[node]
     ]
     heapq.heapify(queue)
     branches: list[Branch] = []
     undirected = set(graph.edges)
-    reached: set[int] = set()
+    arrivals: dict[int, int | None] = {}  # for each node that is reached, the first branch to it
     while undirected:
-        cost, _, edge, start, parent = heapq.heappop(queue)
+        cost, _, edge, start = heapq.heappop(queue)
         if edge not in undirected:
             continue
         undirected.remove(edge)
-        reached.add(start)
         edge = edge.leaving(start)
-        branches.append(Branch(edge, parent, closes_loop=edge.end in reached))
-        if edge.end in reached:
+        parent = arrivals.setdefault(start, None)  # no root is where another vessel arrives
+        branches.append(Branch(edge, parent, closes_loop=edge.end in arrivals))
+        if edge.end in arrivals:
             continue
-        reached.add(edge.end)
+        arrivals[edge.end] = len(branches) - 1
         for onward in graph.edges_at[edge.end]:
             if onward in undirected:
                 way_px = onward.length_px + _turn_cost_px(edge, onward, context)
                 total = cost + resistances[onward] * way_px
-                heapq.heappush(queue, (total, next(ties), onward, edge.end, len(branches) - 1))
+                heapq.heappush(queue, (total, next(ties), onward, edge.end))
     return branches
 
 

@@ -71,7 +71,7 @@ def visit_photograph(store: Store, row: dict[str, Any]) -> VisitPhotograph:
     stored, visit = store.stored(row["image"]), row["visit"] or ""
     has_analysis = ANALYSIS in stored.outputs.split()
     obstacle = None
-    if row["status"] != OK and row["vessel_density"] is None:
+    if row["status"] != OK and row["artery_components"] is None:
         obstacle = Blank(row["status"], f"{row['status']}, and so not measured")
     elif not has_analysis:
         obstacle = NOT_STORED
