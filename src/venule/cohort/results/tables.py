@@ -36,7 +36,8 @@ def publish(store: Store, *, report: bool) -> Summary:
     """Write every table, and the report if it is wanted."""
     out, record = store.folder, store.get("record")
     verdicts.take_in(store)
-    results, tally = Results(store), Tally()
+    carried = store.get("manifest_columns")
+    results, tally = Results(store), Tally(carried)
     summary = Summary(out, tally, record["skipped_files"])
 
     write_csv(out / "results.csv", results.names, tally.counting(results.rows()))
@@ -47,7 +48,11 @@ def publish(store: Store, *, report: bool) -> Summary:
         for image, code, reason, columns in results.blanks()
     )
     write_csv(out / "blanks.csv", BLANKS_HEADER, blanks)
-    best = tally.best_of_each_eye
+    flow = tally.flow.table()
+    write_csv(out / "flow.csv", list(flow[0]), flow)
+    people = tally.participants
+    _write_if(bool(people), out / "participants.csv", people.header(results), people.rows(results))
+    best = people.best_images()
     eyes = (row for image in best for row in results.rows(image))
     _write_if(bool(best), out / "eyes.csv", results.names, eyes)
 
@@ -60,6 +65,7 @@ def publish(store: Store, *, report: bool) -> Summary:
     record |= {
         "counts": dict(tally.statuses),
         "corrected": tally.corrected,
+        "flow": flow,
         "scale_sources": sorted(tally.scale_sources),
         "axial_lengths": tally.axial_lengths,
         "methods": methods(record, tally),
@@ -70,7 +76,6 @@ def publish(store: Store, *, report: bool) -> Summary:
     if report and record["models"]:  # label images have no photographs to show
         chosen = set(best)
         rows = (row | {BEST_OF_EYE: row["image"] in chosen} for row in results.rows())
-        carried = store.get("manifest_columns")
         summary.report = write_report(out, rows, results.columns, carried, record)
     else:
         _remove_pages(out / "report")
