@@ -6,11 +6,10 @@ and points into two streams for their arrays. Those names and the fields' are th
 
 import dataclasses
 import json
-import zlib
 from math import prod
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_BZIP2, BadZipFile, ZipFile
 
 import cv2
 import numpy as np
@@ -42,20 +41,20 @@ STORED = {
         *(Trees, Tree, Segment, Bifurcation, Trunk),
     )
 }
-STEPS_PER_PX = 32  # arrays of places and widths are rounded to this
+STEPS_PER_PX = 16  # arrays of places and widths are rounded to this
 LABEL_BITS = (ARTERY, VEIN, UNKNOWN)  # a crossing is the first two together
 
 
 def save_analysis(analysis: Analysis, origin: str, path: Path) -> None:
     """Write an analysis. `origin` names the photograph and the models that it came from."""
     packer = _Packer()
-    content = json.dumps({"origin": origin, "analysis": packer.pack(analysis)})
-    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=4) as file:
+    content = json.dumps(
+        {"origin": origin, "analysis": packer.pack(analysis)}, separators=(",", ":")
+    )
+    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_BZIP2) as file:
         file.writestr("analysis.json", content)
         file.writestr("bytes", b"".join(packer.bytes))
-        # Small steps, sorted into planes of bytes, compress to about a byte each.
-        steps = np.concatenate([np.zeros(0, "<i4"), *packer.steps], dtype="<i4")
-        file.writestr("steps", steps.view(np.uint8).reshape(-1, 4).T.tobytes())
+        file.writestr("steps", _as_planes(np.concatenate(packer.steps)))
 
 
 def load_analysis(path: Path) -> tuple[Analysis, str]:
@@ -63,9 +62,8 @@ def load_analysis(path: Path) -> tuple[Analysis, str]:
     try:
         with ZipFile(path) as file:
             content = json.loads(file.read("analysis.json"))
-            planes = np.frombuffer(file.read("steps"), np.uint8).reshape(4, -1)
-            unpacker = _Unpacker(file.read("bytes"), planes.T.ravel().view("<i4"))
-    except (OSError, BadZipFile, KeyError, zlib.error) as error:
+            unpacker = _Unpacker(file.read("bytes"), _from_planes(file.read("steps")))
+    except (OSError, BadZipFile, KeyError, EOFError) as error:
         raise UsageError(f"{path} is missing or damaged") from error
     return unpacker.unpack(content["analysis"]), content["origin"]
 
@@ -101,12 +99,7 @@ class _Packer:
         self._maps.append(image)
         if image.dtype != np.uint8:
             return ["map", self._array(image)]
-        # A mask's outlines give it back exactly, in a tenth of the room that its pixels take.
-        layers = []
-        for bit in LABEL_BITS:
-            outlines = cv2.findContours(image & bit, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
-            points = np.concatenate([np.zeros((0, 1, 2), np.int32), *outlines])[:, 0]
-            layers.append([self._array(points), [len(each) for each in outlines]])
+        layers = [list(map(self._array, _chain_code(image & bit))) for bit in LABEL_BITS]
         return ["labels", [image.shape, layers]]
 
     def _array(self, array: np.ndarray) -> list:
@@ -119,7 +112,8 @@ class _Packer:
             if array.dtype.kind in "fc":
                 numbers = np.rint(numbers * STEPS_PER_PX)
             numbers = numbers.astype(np.int32)
-            numbers[1:] = numbers[1:] - numbers[:-1]
+            for _ in range(_differences(array.dtype)):
+                numbers[1:] = numbers[1:] - numbers[:-1]
             self.steps.append(numbers.ravel())
         return ["array", [array.dtype.name, array.shape]]
 
@@ -155,12 +149,10 @@ class _Unpacker:
 
     def _labels(self, shape: list[int], layers: list) -> np.ndarray:
         labels = np.zeros(shape, np.uint8)
-        for bit, (points, lengths) in zip(LABEL_BITS, layers, strict=True):
-            outlines = np.split(self.unpack(points), np.cumsum(lengths)[:-1].astype(int))
-            if lengths:
-                layer = np.zeros(shape, np.uint8)
-                cv2.drawContours(layer, outlines, -1, bit, cv2.FILLED)
-                labels |= layer
+        for bit, chain_code in zip(LABEL_BITS, layers, strict=True):
+            layer = np.zeros(shape, np.uint8)
+            cv2.drawContours(layer, _outlines(*map(self.unpack, chain_code)), -1, bit, cv2.FILLED)
+            labels |= layer
         return labels
 
     def _array(self, dtype: np.dtype, shape: list[int]) -> np.ndarray:
@@ -171,10 +163,47 @@ class _Unpacker:
         shape = [*shape, 2] if dtype.kind == "c" else shape
         count = prod(shape)
         taken, self._steps = self._steps[:count], self._steps[count:]
-        numbers = taken.reshape(shape).cumsum(axis=0)
+        numbers = taken.reshape(shape)
+        for _ in range(_differences(dtype)):
+            numbers = numbers.cumsum(axis=0)
         if dtype.kind == "c":
             return numbers @ np.array([1, 1j]) / STEPS_PER_PX
         return (numbers / STEPS_PER_PX if dtype.kind == "f" else numbers).astype(dtype)
+
+
+def _differences(dtype: np.dtype) -> int:
+    """How often an array is differenced to make its numbers small. Centrelines are smooth."""
+    return 2 if dtype.kind == "c" else 1
+
+
+def _chain_code(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A mask's outlines, which give it back exactly: their starts, their lengths and their moves."""
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    points = np.concatenate([np.zeros((0, 1, 2), np.int32), *outlines])[:, 0]
+    lengths = np.array([len(each) for each in outlines], np.int32)
+    firsts = lengths.cumsum() - lengths
+    moves = np.diff(points, axis=0, prepend=0)
+    moves[firsts] = 0
+    return points[firsts], lengths, (3 * moves[:, 0] + moves[:, 1] + 4).astype(np.uint8)
+
+
+def _outlines(starts: np.ndarray, lengths: np.ndarray, moves: np.ndarray) -> list[np.ndarray]:
+    """Undo `_chain_code`."""
+    walked = (np.column_stack(np.divmod(moves, 3)).astype(np.int32) - 1).cumsum(0, np.int32)
+    firsts = lengths.cumsum() - lengths
+    points = walked + np.repeat(starts - walked[firsts], lengths, axis=0)
+    return np.split(points, firsts)[1:]
+
+
+def _as_planes(numbers: np.ndarray) -> bytes:
+    """Signed numbers as 0, -1, 1, -2, ..., by planes of bytes: for small ones, three are empty."""
+    folded = ((numbers << 1) ^ (numbers >> 31)).astype("<u4")
+    return folded.view(np.uint8).reshape(-1, 4).T.tobytes()
+
+
+def _from_planes(content: bytes) -> np.ndarray:
+    folded = np.frombuffer(content, np.uint8).reshape(4, -1).T.ravel().view("<i4")
+    return (folded >> 1) ^ -(folded & 1)
 
 
 def _fields(value: Any) -> dict[str, Any]:

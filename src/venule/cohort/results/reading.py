@@ -85,7 +85,7 @@ def read_eye(out: PathLike[str] | str, image: str) -> Analysis:
 
     Returns:
         What `venule.analyze` gives, corrections included, but for the probabilities. Centrelines
-        and widths are rounded to 1/32 px. The photograph is read only if its pixels are asked for.
+        and widths are rounded to 1/16 px. The photograph is read only if its pixels are asked for.
 
     Raises:
         UsageError: The folder has no such image, or no stored analysis of it.
