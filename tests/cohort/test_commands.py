@@ -227,4 +227,6 @@ def test_each_blank_cell_has_its_reason_in_the_folder(study, tmp_path, cli, save
     assert (codes["tiny.png", "avr"], codes["eye.png", "crae_um"]) == ("too_small", "no_scale")
     assert set(pd.read_csv(tmp_path / "out" / "blanks.csv")["code"]) == set(codes)
     text = (tmp_path / "out" / "methods.txt").read_text("utf-8")
-    assert all(part in text for part in ("(n = 3)", "1 was unreadable", "too small, n = 1", "Grisan"))
+    assert all(
+        part in text for part in ("(n = 3)", "1 was unreadable", "too small, n = 1", "Grisan")
+    )

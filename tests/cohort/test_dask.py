@@ -32,3 +32,18 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_table(many, tmp_path, sta
     said = run.communicate(timeout=120)[0]
     assert run.returncode == 0, said
     assert (out / "results.csv").read_bytes() == local
+
+
+def test_a_users_biomarker_runs_on_workers_that_lack_its_file(tmp_path, start, save, table):
+    address = start("-c", SERVER, stderr=None).stdout.readline().strip()
+    start("-c", SERVER, address, tmp_path / "worker", stderr=None)
+    (tmp_path / "mine.py").write_text(
+        "import venule\nradius = venule.Biomarker('radius', 'px', 'R', lambda eye: eye.radius_px)"
+    )
+    command = ("-m", "venule", "analyze", save(tmp_path / "eye.png"), "-o", "out", "--no-report")
+    options = ("--scheduler", address, "--biomarker", "mine:radius")
+    for reused in (False, True):
+        said = start(*command, *options, cwd=tmp_path).communicate(timeout=120)[0]
+        assert ("Reused 1 " in said) == reused, said
+    row = table(tmp_path / "out")["eye.png"]
+    assert row["radius"] == row["disc_radius_px"] != ""

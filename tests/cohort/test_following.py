@@ -105,10 +105,12 @@ def test_they_follow_a_copy_and_are_undone_for_both(corrected, study, out, tmp_p
     assert [row["corrected"] for row in table(out).values()] == ["disc"] * 2
 
 
-def test_a_mask_outlives_venules_copy_of_it(corrected, study, out, cli, table):
-    shutil.rmtree(out / "corrected-masks")
+@pytest.mark.parametrize("folder", ["masks", "corrected-masks"])
+def test_a_mask_outlives_the_loss_of_either_folder(corrected, study, out, cli, table, folder):
+    shutil.rmtree(out / folder)
     cli(*study)
     assert review(table(out)["eye.png"]) == corrected
+    assert len(list((out / folder).iterdir())) == 1
 
 
 def test_a_row_that_is_given_another_name_is_of_that_photograph(

@@ -62,7 +62,12 @@ def test_a_participant_is_the_mean_of_the_best_photograph_of_each_eye(tally):
     both, none, one = tally.participants.rows(results)
     assert tally.participants.best_images() == ["a", "b", "g"]
     assert (both["avr"], both["avr_se"]) == pytest.approx((0.65, 0.025))
-    assert (both["photographs"], both["eyes"], both["group"], both["camera"]) == (3, 2, "case", None)
+    assert (both["photographs"], both["eyes"], both["group"], both["camera"]) == (
+        3,
+        2,
+        "case",
+        None,
+    )
     assert (none["eyes"], none["avr"], bool(none["reason"])) == (0, None, True)
     assert (one["left_image"], one["avr"], one["avr_se"]) == ("g", 0.65, 0.02)
     assert "width_px" not in both

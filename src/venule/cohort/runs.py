@@ -16,7 +16,7 @@ from venule.cohort.execution.run import Progress, Run, execute
 from venule.cohort.execution.scale import check_one_scale
 from venule.cohort.inputs import corrected_landmarks, corrected_masks
 from venule.cohort.inputs.corrected_landmarks import CorrectionSheet
-from venule.cohort.inputs.earlier_manifest import earlier_manifest, had_manifest
+from venule.cohort.inputs.earlier_manifest import earlier_manifest, understood_before
 from venule.cohort.inputs.manifest import GROUPING, Manifest, read_manifest
 from venule.cohort.results.record import make_record
 from venule.cohort.results.rows import CORRECTION_COLUMNS, describe
@@ -58,7 +58,7 @@ def start(
                 "replace. Give another folder"
             )
         notes = _lines(verdicts.take_in(store))
-        remembered = manifest is None and had_manifest(store)
+        remembered = manifest is None and bool(understood_before(store))
         photographs, moved, strays = _identified(store, job, files.images, thoroughly=remembered)
         if remembered:
             listing = _without_ours(earlier_manifest(store, photographs), job)
@@ -94,7 +94,7 @@ def repeat(
         listing = Manifest(
             columns=tuple(store.get("manifest_columns")),
             unmatched=store.get("manifest_unmatched"),
-            understood=store.get("manifest_understood", {}),
+            understood=understood_before(store),
         )
         tasks = plan(store, job, inputs, photographs, moved, absent_ok=True)
         with Dispatcher(workers) as dispatcher:

@@ -12,6 +12,7 @@ from pathlib import Path
 from venule.cohort.store import Store
 from venule.cohort.store.paths import (
     CORRECTED_MASKS_FOLDER,
+    MASKS_FOLDER,
     STAGING_FOLDER,
     corrected_mask_path,
     mask_path,
@@ -39,6 +40,8 @@ def take_in(store: Store, photographs: Mapping[str, str]) -> None:
             continue
         if found and not _restore_if_unchanged(store, name, stored.own_mask):
             painted.setdefault(photograph, {})[name] = found
+        elif not (store.folder / MASKS_FOLDER).exists():  # cleared for room, which undoes nothing
+            release(store, name)
         elif stored.corrected_mask:
             undone.append((name, photograph))
     for digests in painted.values():

@@ -7,12 +7,12 @@ from venule.cohort.inputs.manifest import Manifest
 from venule.cohort.store import Input, Store
 
 
-def had_manifest(store: Store) -> bool:
-    return bool(
-        store.get("manifest_columns", None)
-        or store.get("manifest_understood", None)
-        or any(_from_manifest(each) for each in store.inputs())  # format 1 noted no more
-    )
+def understood_before(store: Store) -> dict[str, str]:
+    """The columns that the last run took from its manifest. Empty if it had none."""
+    if (understood := store.get("manifest_understood", None)) is not None:
+        return understood
+    had_one = any(each.cells or _from_manifest(each) for each in store.inputs())
+    return {"image": "image"} if had_one else {}  # format 1 did not note them
 
 
 def earlier_manifest(store: Store, photographs: Mapping[str, str]) -> Manifest:
@@ -33,7 +33,7 @@ def earlier_manifest(store: Store, photographs: Mapping[str, str]) -> Manifest:
         cells,
         tuple(store.get("manifest_columns")),
         [(name, "not in the manifest") for name in lacking],
-        store.get("manifest_understood", {}),
+        understood_before(store),
     )
 
 

@@ -70,12 +70,16 @@ def pack(biomarkers: Sequence[Biomarker]) -> bytes:
 
 @lru_cache(maxsize=4)
 def unpack(packed: bytes) -> tuple[Biomarker, ...]:
-    return pickle.loads(packed) if packed else ()
+    try:
+        return pickle.loads(packed) if packed else ()
+    except ImportError as error:
+        raise UsageError(f"a worker lacks what a biomarker imports: {error}") from error
 
 
-def _is_users_own(module: ModuleType) -> bool:
+def _is_users_own(module: object) -> bool:
     """Python source that is neither installed nor part of Python or venule."""
-    file, name = vars(module).get("__file__") or "", vars(module).get("__name__", "")
+    known = vars(module) if isinstance(module, ModuleType) else {}  # getattr would load lazy ones
+    file, name = known.get("__file__") or "", known.get("__name__", "")
     if not file.endswith(".py") or name.partition(".")[0] == "venule" or name not in sys.modules:
         return False
     installed = {"site-packages", "dist-packages"} & set(Path(file).parts)

@@ -10,12 +10,13 @@ from venule.report.assets import asset_key
 
 STORE_FILE = "venule.sqlite"
 STAGING_FOLDER = ".staging"
+MASKS_FOLDER = "masks"
 CORRECTED_MASKS_FOLDER = "corrected-masks"
 OUTPUTS = MASK, ANALYSIS, OVERLAY, REPORT = "mask", "analysis", "overlay", "report"
 
 
 def mask_path(out: Path, name: str) -> Path:
-    return out / f"masks/{name}.png"
+    return out / f"{MASKS_FOLDER}/{name}.png"
 
 
 def overlay_path(out: Path, name: str) -> Path:
