@@ -76,7 +76,7 @@ def test_a_participant_is_the_mean_of_the_best_photograph_of_each_eye(tally):
 def test_the_methods_follow_the_flow(tally):
     record = {"venule": "1", "models": {}, "settings": {}, "command": "measure", "measures": []}
     assert methods(record, tally).endswith(
-        "Of the images, 1 was unreadable or unusable (damaged, n = 1), 1 was rejected (too blurred, "
-        "n = 1) and 1 was excluded on visual review, which left 4. "
+        "Of the images, 1 was unreadable or unusable (damaged, n = 1), 1 was rejected "
+        "(too blurred, n = 1) and 1 was excluded on visual review, which left 4. "
         "Those measured include 1 without AVR (zone cut, n = 1)."
     )

@@ -18,6 +18,7 @@ from venule.analysis.corrections import Corrections
 from venule.analysis.facts import Facts
 from venule.analysis.findings import Anatomy, Findings
 from venule.analysis.result import Analysis
+from venule.anatomy.appearance import Appearance
 from venule.anatomy.calls import ArteryVeinCalls
 from venule.anatomy.landmarks import Landmarks
 from venule.biomarkers import Measurements
@@ -38,7 +39,7 @@ STORED = {
     for kind in (
         *(Analysis, Findings, Facts, Corrections, Anatomy, Measurements, Blank),
         *(Field, Frame, Circle, Point, Quality, Diagram, Landmarks, ArteryVeinCalls),
-        *(Trees, Tree, Segment, Bifurcation, Trunk),
+        *(Appearance, Trees, Tree, Segment, Bifurcation, Trunk),
     )
 }
 STEPS_PER_PX = 16  # arrays of places and widths are rounded to this
@@ -177,7 +178,7 @@ def _differences(dtype: np.dtype) -> int:
 
 
 def _chain_code(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A mask's outlines, which give it back exactly: their starts, their lengths and their moves."""
+    """A mask's outlines, which give it back exactly: their starts, lengths and moves."""
     outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
     points = np.concatenate([np.zeros((0, 1, 2), np.int32), *outlines])[:, 0]
     lengths = np.array([len(each) for each in outlines], np.int32)
