@@ -10,6 +10,8 @@ CAUSES = "venule:causes"  # why it was rejected or failed, each as [code, words]
 DIGEST = "venule:digest"  # the SHA-256 of the photograph's file
 BEST_OF_EYE = "venule:best_of_eye"  # whether it stands in eyes.csv
 
+_SIGNS = {"disc diameters": "DD", "disc-fovea distances": "DF", "degrees": "°", "1/": "/"}
+
 
 @dataclass(frozen=True)
 class Column:
@@ -45,7 +47,10 @@ class Column:
 
     @property
     def short_unit(self) -> str:
-        return self.unit.replace("disc diameters", "DD").replace("degrees", "°").replace("1/", "/")
+        unit = self.unit
+        for words, sign in _SIGNS.items():
+            unit = unit.replace(words, sign)
+        return unit
 
     def quantity(self, value: float) -> str:
         """A value with its unit, to four digits."""
@@ -60,8 +65,8 @@ QUALITY_COLUMNS = (
         "status",
         str,
         "",
-        "ok; rejected (of poor quality, or unfit to measure); or failed (unreadable, or no colour "
-        "fundus photograph).",
+        "ok (measured; or gradable, if only graded); rejected (unfit to measure, or below the "
+        "quality threshold); or failed (unreadable, or no colour fundus photograph).",
     ),
     Column("reason", str, "", "Why the photograph was rejected or failed, or why cells are blank."),
     Column(
@@ -81,6 +86,20 @@ QUALITY_COLUMNS = (
         "The diameter of the camera's field of view.",
         "Field diameter",
     ),
+)
+
+# Each is the attribute of that name of `Appearance`.
+COVARIATE_COLUMNS = tuple(
+    Column(name, float, "", definition, group=QUALITY)
+    for name, definition in {
+        "sharpness": "The contrast of the vessels' fine detail over that of their coarse detail, "
+        "around the disc: about 0.5 when sharp, and 0.2 when too blurred.",
+        "contrast": "How much darker the vessels are than the retina around the disc, as a "
+        "difference of the logarithm of green. Haze lowers it.",
+        "illumination": "The median grey level of the field, from 0 (black) to 1 (white).",
+        "pigmentation": "The median ratio of green to red, which rises with pigment. Compare it "
+        "within one camera.",
+    }.items()
 )
 
 DISC_COLUMNS = (

@@ -1,10 +1,15 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 import venule
-from venule.analysis import findings
+from venule.analysis import Facts, Settings, findings
+from venule.analysis.route import conclude
 from venule.anatomy.landmarks import Landmarks
+from venule.biomarkers.formulas import knudtson
+from venule.biomarkers.vessel_table import VESSEL_COLUMNS
 from venule.geometry import Circle
 
 
@@ -44,3 +49,31 @@ def test_a_stated_side_that_contradicts_the_picture_is_noted(eye, retina_rgb):
 def test_a_mistyped_option_is_named_with_its_function(function, retina_path):
     with pytest.raises(TypeError, match=rf"^{function.__name__}\(\).*'flip'"):
         function(retina_path, flip=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "measured"),
+    [
+        ({}, "ok", True),
+        ({"quality_only": True}, "rejected", False),
+        ({"quality_threshold": 0.5}, "rejected", False),
+        ({"quality_threshold": 0.5, "measure_rejected": True}, "rejected", True),
+    ],
+)
+def test_the_grade_rejects_only_when_asked_to(eye, options, status, measured):
+    poor = replace(eye.quality, score=0.1, grade="reject", faults=("dark",))
+    found = replace(eye.findings, quality=poor)
+    if options.get("quality_only"):
+        found = replace(found, anatomy=None)
+    row = conclude("eye", found, Facts(), Settings(**options)).to_dict()
+    assert (row["status"], row["quality_grade"]) == (status, "reject")
+    assert (row.get("avr") is not None) == measured
+
+
+def test_the_vessels_of_a_row_give_its_equivalents(eye):
+    for kind, name in (("artery", "crae_px"), ("vein", "crve_px")):
+        used = [each for each in eye.row.vessels if each["kind"] == kind and each["in_equivalent"]]
+        widths_px = [each["width_px"] for each in used]
+        assert knudtson(widths_px, kind) == pytest.approx(eye.measurements[name], rel=1e-3)
+        assert {each["temporal"] for each in used} == {True, False}
+    assert list(eye.row.vessels[0]) == [column.name for column in VESSEL_COLUMNS]

@@ -230,3 +230,44 @@ def test_local_tortuosity_of_an_arc_is_that_of_one_disc_diameter_of_it():
     assert found["artery_local_tortuosity"] == pytest.approx(
         half_angle / np.sin(half_angle), rel=0.003
     )
+
+
+def arcades(fork_at, turned_deg=0):
+    """Two temporal arteries of 10 px, of which one forks as Knudtson's formula has it."""
+    centre, daughter_px = 300 + 300j, 10 / knudtson([1, 1], "artery")
+    node = centre + 60 * fork_at * turn(40)
+    daughters = [(line(node, node + 240 * turn(to)), daughter_px, RED) for to in (20, 60)]
+    others = [(line(centre, centre + 280 * turn(to)), 10, RED) for to in (-50, 170)]
+    rgb = draw(700, (line(centre, node), 10, RED), *daughters, *others)
+    fovea = centre + 300 * turn(turned_deg)
+    return measure(rgb, (300, 300, 60), fovea=(fovea.real, fovea.imag))
+
+
+@pytest.mark.parametrize(("fork_at", "turned_deg"), [(1.3, 0), (1.9, 0), (2.1, 8), (3, 0), (5, 0)])
+def test_a_temporal_equivalent_ignores_forks_and_nasal_vessels(fork_at, turned_deg):
+    found = arcades(fork_at, turned_deg)
+    assert found["crae_temporal_px"] == pytest.approx(knudtson([10, 10], "artery"), rel=0.02)
+    assert found.blanks["avr_temporal"].code == "no_temporal_veins"
+
+
+def test_the_disc_fovea_distance_is_a_unit():
+    found = arcades(3)
+    assert (found["disc_fovea_px"], found["disc_fovea_dd"]) == (300, 2.5)
+    assert found["crae_temporal_df"] == pytest.approx(found["crae_temporal_px"] / 300)
+
+
+def test_a_vessel_that_leaves_the_field_short_of_the_zone_still_counts():
+    rgb, disc = star(ARTERIES, [], 0)
+    found = measure(rgb[:, : round(disc[0] + 1.7 * disc[2])], disc)
+    assert found["crae_px"] == pytest.approx(knudtson(ARTERIES, "artery"), rel=0.02)
+
+
+def test_the_thinnest_vessels_move_neither_density_nor_fractal_dimension():
+    wide = [(line(20 + y * 1j, 680 + y * 1j), 12, RED) for y in range(50, 700, 150)]
+    thin = [(line(20 + y * 1j, 680 + (y + 40) * 1j), 2, RED) for y in range(90, 600, 150)]
+    bare, full = (
+        measure(draw(700, *vessels), (350, 350, 80), field=(350, 350, 350))
+        for vessels in (wide, wide + thin)
+    )
+    for name in ("vessel_density", "artery_density_zone_c", "fractal_dimension"):
+        assert full[name] == pytest.approx(bare[name], rel=1e-3), name

@@ -1,6 +1,7 @@
 """`measure` as users call it: its inputs, scales, blanks, catalogue, and a real eye's symmetry."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ from venule.anatomy.calls import ArteryVeinCalls
 from venule.biomarkers import COLUMNS, MAIN, check_scale
 from venule.biomarkers.catalogue import reference
 from venule.biomarkers.formulas import parr_hubbard
+from venule.biomarkers.inputs import field_mask
 from venule.biomarkers.measuring import make_eye, measure_eye
 from venule.errors import UsageError
 from venule.geometry import Frame
@@ -24,7 +26,7 @@ RGB, DISC = star([7] * 6, [9] * 6, 7)
 
 @pytest.fixture(scope="module")
 def eye(retina_path):
-    return venule.analyze(retina_path, measure_rejected=True)
+    return venule.analyze(retina_path)
 
 
 def test_every_form_of_labels_gives_the_same(tmp_path):
@@ -47,9 +49,9 @@ def test_white_and_plain_masks_are_vessels_of_unknown_kind():
 
 
 def test_no_micrometres_without_a_scale():
-    found = measure(RGB, DISC)
+    found = measure(RGB, DISC, fovea=(470, 240))
     for column in COLUMNS:
-        if column.unit == "µm" or "hubbard" in column.name:
+        if column.name in found and (column.unit == "µm" or "hubbard" in column.name):
             assert found.reasons[column.name] == "no scale given"
 
 
@@ -133,7 +135,7 @@ def test_probabilities_give_the_doubt_and_change_nothing_else():
     side = len(RGB)
     probabilities = np.broadcast_to(np.float32([0.8, 0.2, 1])[:, None, None], (3, side, side))
     calls = ArteryVeinCalls.of(probabilities, Frame((side, side), 0, 0, side, side))
-    found = measure_eye(make_eye(RGB, DISC, calls=calls))
+    found = measure_eye(replace(make_eye(RGB, DISC), calls=calls))
     assert (found["crae_doubt"], found["crve_doubt"]) == pytest.approx((0.2, 0.8), abs=1 / 128)
     plain = measure(RGB, DISC)
     assert all(found[name] == plain[name] for name in plain if "doubt" not in name)
@@ -169,11 +171,15 @@ def test_a_real_eye_needs_no_field_and_ignores_padding(eye, zoom):
     disc, field = (
         np.multiply(each, zoom) for each in (eye.landmarks.disc, eye.retina.field.circle)
     )
+    # A given field would drop the few vessel pixels that spill over its rim, and a guess would not.
+    labels *= field_mask(field, labels.shape)
     given = measure(labels, disc, field=field)
     guessed = measure(np.pad(labels, ((300, 0), (301, 7))), np.add(disc, (301, 300, 0)))
     assert guessed["zone_b_in_view"] == pytest.approx(given["zone_b_in_view"], abs=0.02)
-    for name in ("crae_px", "crve_px", "avr", "artery_tortuosity", "fractal_dimension"):
+    for name in ("artery_tortuosity", "fractal_dimension"):
         assert guessed[name] == pytest.approx(given[name], rel=1e-4), name
+    for name in ("crae_px", "crve_px", "avr"):  # the nasal trunks are measured up to that rim
+        assert guessed[name] == pytest.approx(given[name], rel=1e-3), name
 
 
 def test_the_reference_page_is_the_catalogue():

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from venule.analysis.settings import Settings
+from venule.anatomy.appearance import Appearance, describe_appearance
 from venule.anatomy.calls import ArteryVeinCalls
 from venule.anatomy.landmarks import Landmarks, find_landmarks
 from venule.anatomy.plausibility import implausible, implausible_field
@@ -32,6 +33,7 @@ class Anatomy:
     landmarks: Landmarks
     labels: np.ndarray  # the codes of `venule.labels`
     calls: ArteryVeinCalls
+    appearance: Appearance
     vessels: Vessels | None = dataclasses.field(default=None, metadata=NOT_STORED)
 
 
@@ -72,15 +74,14 @@ class Findings:
 
     def obstacle(self, settings: Settings) -> Blank | None:
         """Why the photograph goes no further than the gate."""
-        if self.unfit:
-            return self.unfit
-        if self.quality.grade == "reject" and not settings.measure_rejected:
-            return self.poor_quality
-        return None
+        return self.unfit or (None if settings.measure_rejected else self.poor_quality(settings))
 
-    @property
-    def poor_quality(self) -> Blank:
-        return Blank("poor_quality", self.quality.reason)
+    def poor_quality(self, settings: Settings) -> Blank | None:
+        """The gate's faults, where its grade decides: if only grading, or at a set threshold."""
+        decides = settings.quality_only or settings.quality_threshold is not None
+        if decides and self.quality.grade == "reject":
+            return Blank("poor_quality", self.quality.reason)
+        return None
 
 
 def examine(
@@ -107,7 +108,8 @@ def find_vessels(retina: Retina, landmarks: Landmarks, settings: Settings) -> An
     model = settings.model("av")
     vessels = segment(retina, model, landmarks.disc, flips=settings.flips, stitch=settings.stitch)
     calls = ArteryVeinCalls.of(vessels.probabilities, vessels.frame)
-    return Anatomy(landmarks, vessels.labels, calls, vessels)
+    appearance = describe_appearance(retina, vessels, landmarks.disc)
+    return Anatomy(landmarks, vessels.labels, calls, appearance, vessels)
 
 
 def graded(photograph: Photograph, settings: Settings) -> Findings:

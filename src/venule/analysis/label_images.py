@@ -7,10 +7,10 @@ import numpy as np
 
 from venule.analysis.facts import Facts
 from venule.analysis.row import OK, ResultRow, landmark_cells, make_row
-from venule.analysis.settings import Settings
 from venule.anatomy.landmarks import Landmarks
 from venule.biomarkers import Biomarker, measure
-from venule.columns import Column
+from venule.biomarkers.catalogue import OTHER_COLUMNS, columns_of, with_ours
+from venule.columns import COVARIATE_COLUMNS, Column
 from venule.geometry import Circle
 from venule.reasons import NO_FIELD, Blank
 
@@ -19,8 +19,9 @@ NO_SIDE_GIVEN = Blank("no_side", "no side given")
 
 
 def label_columns(biomarkers: Iterable[Biomarker]) -> tuple[Column, ...]:
-    columns = Settings(biomarkers=tuple(biomarkers)).columns
-    return tuple(column for column in columns if column.name not in FROM_PHOTOGRAPHS)
+    left_out = {*FROM_PHOTOGRAPHS, *(column.name for column in COVARIATE_COLUMNS)}
+    others = (column for column in OTHER_COLUMNS if column.name not in left_out)
+    return (*others, *columns_of(with_ours(biomarkers, photograph=False)))
 
 
 def label_row(
@@ -54,7 +55,7 @@ def label_row(
         **facts.cells(),
         **measurements.cells,
     }
-    return make_row(label_columns(biomarkers), cells)
+    return make_row(label_columns(biomarkers), cells, vessels=measurements.vessels)
 
 
 def field_diameter_px(field: np.ndarray | None) -> float | None:

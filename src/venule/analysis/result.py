@@ -22,6 +22,7 @@ from venule.analysis.settings import Settings
 from venule.anatomy.landmarks import Landmarks
 from venule.anatomy.vessels import Vessels
 from venule.biomarkers import MAIN, Measurements
+from venule.columns import COVARIATE_COLUMNS
 from venule.drawing import notebook
 from venule.drawing.overlay import draw_overlay
 from venule.field import Field, Retina
@@ -45,7 +46,7 @@ class Analysis:
         corrections: What a user put in place of the findings.
         anatomy: The landmarks and the vessels that were measured. None if there are none.
         measurements: The biomarkers and the traced trees. None with `anatomy`.
-        withheld: Why no measure is given.
+        withheld: Why it cannot be measured.
         automatic: The main measures as they are without the corrections.
         settings: How it was analysed.
     """
@@ -123,9 +124,13 @@ class Analysis:
         if self._trusted_landmarks:
             cells |= landmark_cells(self._trusted_landmarks)
             cells["centring"] = self._trusted_landmarks.centring
+        if self.anatomy:
+            cells |= {c.name: getattr(self.anatomy.appearance, c.name) for c in COVARIATE_COLUMNS}
+        vessels = []
         if self.measurements is not None:
             cells |= self.measurements.cells
-        return make_row(self.settings.columns, cells, self._causes, self._notes())
+            vessels = self.measurements.vessels
+        return make_row(self.settings.columns, cells, self._causes, self._notes(), vessels)
 
     def overlay(self) -> np.ndarray:
         """The field of view with what was found in it, as 8-bit RGB of 1024 x 1024 px."""
@@ -148,9 +153,8 @@ class Analysis:
     @property
     def _causes(self) -> list[Blank]:
         """What makes the photograph `rejected`."""
-        if self.withheld:
-            return [self.withheld]
-        return [self.findings.poor_quality] if self.quality.grade == "reject" else []
+        cause = self.withheld or self.findings.poor_quality(self.settings)
+        return [cause] if cause else []
 
     @property
     def _trusted_landmarks(self) -> Landmarks | None:

@@ -16,10 +16,12 @@ from venule.analysis.findings import Anatomy, Findings, examine, find_vessels
 from venule.analysis.result import Analysis
 from venule.analysis.settings import Settings
 from venule.anatomy import landmarks
-from venule.biomarkers import MAIN, Biomarker, focus
+from venule.biomarkers import MAIN, Biomarker, Eye, Measurements
 from venule.biomarkers.measuring import make_eye, measure_eye
+from venule.biomarkers.uncertainty import unmeasurable
 from venule.errors import UsageError
 from venule.io.images import read_photograph
+from venule.reasons import Blank
 
 # A disc whose radius is corrected by less leaves the vessels as they are: the network was trained
 # on scales far more varied.
@@ -56,8 +58,10 @@ def analyze(
         corrections: A mask, a disc or a fovea to take the place of those found.
         biomarkers: Your own, to compute besides venule's.
         quality_only: Stop after the quality grade.
-        measure_rejected: Measure a photograph of poor quality too.
-        quality_threshold: Reject below this score, from 0 to 1, instead of the model's own.
+        measure_rejected: Give the measures of a photograph that is rejected as too blurred or
+            hazy, or as below `quality_threshold`. Its status stays "rejected".
+        quality_threshold: Reject below this quality score, from 0 to 1. By default the grade
+            rejects nothing: whatever can be measured is.
         quality_model: A model folder in place of the bundled one, or "paper" for the plain
             model on topological descriptors.
         av_model: A folder with your own artery/vein model.
@@ -169,23 +173,40 @@ def _same_scale(corrected: landmarks.Landmarks, found: landmarks.Landmarks) -> b
     return 1 / SAME_SCALE < corrected.disc.radius / found.disc.radius < SAME_SCALE
 
 
-def _measured(analysis: Analysis, anatomy: Anatomy) -> Analysis:
-    facts, disc = analysis.facts, anatomy.landmarks.disc
+def traced(analysis: Analysis, anatomy: Anatomy) -> Eye:
+    """What the biomarkers are computed from."""
+    facts, places = analysis.facts, anatomy.landmarks
     # From the labels, never the probabilities, so that a saved mask gives the same numbers.
     eye = make_eye(
         anatomy.labels,
-        disc,
+        places.disc,
         analysis.field_of_view,
-        anatomy.landmarks.fovea,
+        places.fovea,
         facts.um_per_px,
         facts.axial_length_mm,
-        anatomy.calls,
     )
-    measurements = measure_eye(eye, analysis.settings.biomarkers)
-    withheld = None if analysis.corrections.disc else analysis.findings.misfit
-    if disc and not withheld and analysis.quality.grade != "reject":
-        spread = focus.edge_spread(analysis.retina, measurements.trunks, disc.radius)
-        withheld = focus.BLURRED if spread > focus.MOST_SPREAD else None
-    if withheld:
+    return replace(
+        eye,
+        calls=anatomy.calls,
+        appearance=anatomy.appearance,
+        disc_outline=places.disc_outline,
+        cup_outline=places.cup_outline,
+    )
+
+
+def _measured(analysis: Analysis, anatomy: Anatomy) -> Analysis:
+    misfit = None if analysis.corrections.disc else analysis.findings.misfit
+    withheld = misfit or unmeasurable(anatomy.appearance)
+    anyway = bool(withheld and not misfit and analysis.settings.measure_rejected)
+    eye = traced(analysis, anatomy)
+    measurements = measure_eye(eye, analysis.settings.biomarkers, however_uncertain=anyway)
+    withheld = withheld or _nothing_measured(measurements)
+    if withheld and not anyway:
         measurements = measurements.blanked(withheld)
     return replace(analysis, anatomy=anatomy, measurements=measurements, withheld=withheld)
+
+
+def _nothing_measured(measurements: Measurements) -> Blank | None:
+    """If all the main measures are blank, the cause of the one that needs the least."""
+    blanks = measurements.blanks
+    return blanks["fractal_dimension"] if blanks.keys() >= set(MAIN) else None

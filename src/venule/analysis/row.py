@@ -1,7 +1,7 @@
 """One row of the results: its values, and the cause of every blank."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from venule.anatomy.landmarks import Landmarks
@@ -23,11 +23,13 @@ class ResultRow:
             as None if there is nothing to say.
         blanks: The cause of each other cell.
         causes: Why the photograph was rejected or failed.
+        vessels: Its rows of vessels.csv, with the keys of `VESSEL_COLUMNS`.
     """
 
     values: dict[str, object]
     blanks: dict[str, Blank]
     causes: tuple[Blank, ...]
+    vessels: list[dict[str, Any]] = field(default_factory=list)
 
 
 def make_row(
@@ -35,6 +37,7 @@ def make_row(
     cells: Mapping[str, Any],
     causes: Sequence[Blank] = (),
     notes: Iterable[Blank] = (),
+    vessels: Iterable[dict[str, Any]] = (),
 ) -> ResultRow:
     """Sort cells into values and blanks, and only then put the reasons into words.
 
@@ -44,6 +47,7 @@ def make_row(
         causes: Why the photograph was rejected or failed. The first stands for every column that
             `cells` lacks.
         notes: What else `reason` says of the photograph as a whole.
+        vessels: Its rows of vessels.csv.
     """
     values: dict[str, object] = {}
     blanks = {}
@@ -59,9 +63,8 @@ def make_row(
     measures = [column.name for column in columns if column.group not in (PHOTOGRAPH, QUALITY)]
     rest = {name: blanks[name] for name in measures if name in blanks and blanks[name] not in whole}
     parts = (*(blank.text for blank in whole), in_words(rest))
-    return ResultRow(
-        values | {"reason": "; ".join(filter(None, parts)) or None}, blanks, (*causes,)
-    )
+    values["reason"] = "; ".join(filter(None, parts)) or None
+    return ResultRow(values, blanks, tuple(causes), list(vessels))
 
 
 def landmark_cells(landmarks: Landmarks) -> dict[str, object]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from venule.biomarkers import Biomarker
-from venule.biomarkers.catalogue import columns_of, with_ours
-from venule.columns import GIVEN_COLUMNS, LANDMARK_COLUMNS, QUALITY_COLUMNS, Column
+from venule.biomarkers.catalogue import OTHER_COLUMNS, columns_of, with_ours
+from venule.columns import QUALITY_COLUMNS, Column
 from venule.errors import UsageError
 from venule.models import Model, load_model
 
@@ -43,8 +43,7 @@ class Settings:
     def columns(self) -> tuple[Column, ...]:
         if self.quality_only:
             return QUALITY_COLUMNS
-        measures = columns_of(with_ours(self.biomarkers))
-        return (*QUALITY_COLUMNS, *LANDMARK_COLUMNS, *GIVEN_COLUMNS, *measures)
+        return (*OTHER_COLUMNS, *columns_of(with_ours(self.biomarkers)))
 
 
 COLUMNS = Settings().columns

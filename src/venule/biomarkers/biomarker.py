@@ -7,6 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 from numbers import Real
 
 from venule.biomarkers.eye import Eye
+from venule.biomarkers.uncertainty import Uncertainty
 from venule.biomarkers.units import LENGTH_UNITS
 from venule.columns import Column
 from venule.errors import UsageError
@@ -32,7 +33,10 @@ class Biomarker:
         citation: Where it was published. `methods.txt` lists it.
         method: What `methods.txt` says of it. By default, its name and definition.
         in_every_unit: `compute` returns a length in pixels, which gets a column in each unit:
-            `name_px`, `name_dd` and `name_um`.
+            `name_px`, `name_dd`, `name_df` and `name_um`.
+        needs_photograph: It is left out where only a label image is measured.
+        uncertainty: The error model that leaves its cell blank when it is too uncertain.
+        error_of: The biomarker whose standard error it is, if it is one.
 
     Example:
         >>> import venule
@@ -58,6 +62,9 @@ class Biomarker:
     citation: str = ""
     method: str = ""
     in_every_unit: bool = False
+    needs_photograph: bool = False
+    uncertainty: Uncertainty | None = None
+    error_of: str = ""
 
     def __post_init__(self) -> None:
         if not re.fullmatch(r"[A-Za-z]\w*", self.name):
@@ -72,17 +79,22 @@ class Biomarker:
     @property
     def columns(self) -> list[Column]:
         """Its columns in the tables: one, or for a length one in each unit."""
-        units = {self.name: self.unit}
+        units = {"": self.unit}
         if self.in_every_unit:
-            units = {f"{self.name}_{unit.suffix}": unit.name for unit in LENGTH_UNITS}
+            units = {f"_{unit.suffix}": unit.name for unit in LENGTH_UNITS}
+        wording = (self.definition, self.title, self.group, self.citation)
         return [
-            Column(name, self.type, unit, self.definition, self.title, self.group, self.citation)
-            for name, unit in units.items()
+            Column(
+                self.name + end, self.type, unit, *wording, self.error_of and self.error_of + end
+            )
+            for end, unit in units.items()
         ]
 
-    def cells(self, eye: Eye) -> dict[str, Value]:
+    def cells(self, eye: Eye, *, however_uncertain: bool = False) -> dict[str, Value]:
         """The value of each of its columns for one eye."""
         value = self.value(eye)
+        if self.uncertainty and not (however_uncertain or isinstance(value, Blank)):
+            value = self.uncertainty.objection(eye) or value
         if not self.in_every_unit:
             return {self.name: value}
         return {f"{self.name}_{unit.suffix}": unit.of(value, eye) for unit in LENGTH_UNITS}

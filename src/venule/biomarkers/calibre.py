@@ -3,9 +3,11 @@
 import numpy as np
 
 from venule.biomarkers.biomarker import Biomarker, Value
+from venule.biomarkers.equivalents import NAMES
 from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.kinds import GROUPS, PLURALS, too_little
 from venule.biomarkers.regions import WHOLE_FIELD, Region
+from venule.biomarkers.uncertainty import Uncertainty
 from venule.biomarkers.units import DISC_DIAMETERS
 
 METHOD = (
@@ -24,6 +26,7 @@ def calibre(kind: str) -> Biomarker:
         group=GROUPS[kind],
         method=METHOD,
         in_every_unit=True,
+        uncertainty=Uncertainty(NAMES[kind]),
     )
 
 
@@ -36,6 +39,7 @@ def regional_calibre(kind: str, region: Region) -> Biomarker:
         title=region.titled(f"{kind.capitalize()} calibre"),
         group=GROUPS[kind],
         method=METHOD,
+        uncertainty=Uncertainty(NAMES[kind]),
     )
 
 

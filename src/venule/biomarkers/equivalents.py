@@ -1,7 +1,8 @@
 """CRAE, CRVE and AVR: the central vessels' calibres, worked back from their widest branches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from math import hypot
 
 import numpy as np
 
@@ -10,16 +11,20 @@ from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.formulas import knudtson, parr_hubbard
 from venule.biomarkers.kinds import PLURALS
 from venule.biomarkers.regions import ZONE_B, Zone
+from venule.biomarkers.shortfalls import CAUSES, Shortfalls
 from venule.biomarkers.trunks import Trunk, find_trunks
+from venule.biomarkers.uncertainty import Uncertainty
 from venule.reasons import NO_SCALE, Blank, NotMeasurableError
 
 NAMES = {"artery": "crae", "vein": "crve"}
 VESSELS = 6  # of each kind, in Knudtson's formula
 
-# When a value is left blank. `benchmarks/biomarkers_zones.py` measures what lies behind these.
-LARGEST_BIAS = 0.05
+# What unseen vessels cost. `benchmarks/biomarkers_zones.py` measures what lies behind these.
 MISSING_WIDTH = 0.8  # a vessel that was not found, against the narrowest that was
-TRUNK_RING = 2.2  # disc radii: a trunk that is in view here can be measured
+TRUNK_RING = 1.8  # disc radii: a trunk that is in view here can be measured
+# The share of the value that is lost if all of that ring is hidden: the same all around it, and
+# more where the widest vessels leave, upwards and downwards.
+LOSS_ALL_AROUND, LOSS_UPRIGHT, AVR_LOSS_UPRIGHT = 0.1, 0.7, 0.55
 FEWEST_FOR_AVR = 3
 THINNEST_FOR_HUBBARD_UM = 10  # below this, the formulas' constants outweigh the widths
 
@@ -30,14 +35,12 @@ METHOD = (
     "Central retinal artery and vein equivalents (CRAE, CRVE) were computed by the formulas of "
     "Knudtson et al. (2003) from up to six of the widest vessels of each kind in zone B (2 to 3 "
     "disc radii from the disc's centre) and in zone C (2 to 5), and AVR as their ratio over equal "
-    "numbers of arteries and veins, three at least. A value was left blank where vessels that were "
-    "missing or out of view were expected to bias it by more than 5 %."
+    "numbers of arteries and veins, three at least."
 )
 HUBBARD_METHOD = (
     "Where a scale was known, the Parr-Hubbard formulas (Hubbard et al. 1999) were also applied, "
     "to all the vessels that cross zone B."
 )
-ZONE_CUT = Blank("zone_cut", "too little of the zones is in view")
 NO_CALLS = Blank("no_probabilities", "no artery/vein probabilities")
 TOO_THIN = Blank("too_thin", "the scale makes vessels thinner than Parr-Hubbard's formula allows")
 
@@ -57,6 +60,7 @@ def avr(zone: Zone) -> Biomarker:
         f"Artery-to-vein ratio in {zone.described}: CRAE over CRVE, from as many arteries as veins",
         ratio,
         title=_title("AVR", zone),
+        uncertainty=Uncertainty("avr", lambda eye: _avr_shortfalls(eye, zone)),
     )
 
 
@@ -69,6 +73,7 @@ def equivalent(kind: str, zone: Zone) -> Biomarker:
         lambda eye: knudtson(_widths_px(eye, kind, zone), kind),
         title=_title(NAMES[kind].upper(), zone),
         in_every_unit=True,
+        uncertainty=Uncertainty(NAMES[kind], lambda eye: _shortfalls(eye, kind, zone)),
     )
 
 
@@ -89,7 +94,7 @@ def doubt(kind: str, zone: Zone) -> Biomarker:
             return _too_few(kind, zone)
         if eye.calls is None:
             return NO_CALLS
-        doubts = [eye.calls.doubt(kind, trunk.points).mean() for trunk in trunks]
+        doubts = [trunk_doubt(eye, trunk) for trunk in trunks]
         return float(np.average(doubts, weights=[trunk.width_px**2 for trunk in trunks]))
 
     return _knudtson_measure(
@@ -120,7 +125,6 @@ def hubbard_equivalent(kind: str) -> Biomarker:
     def width_um(eye: Eye) -> Value:
         if not eye.um_per_px:
             return NO_SCALE
-        _widths_px(eye, kind, ZONE_B)  # what is too little for Knudtson's formula is for this
         return _hubbard_um(eye, eye.um_per_px, kind)
 
     return _hubbard_measure(
@@ -130,6 +134,7 @@ def hubbard_equivalent(kind: str) -> Biomarker:
         "zone B",
         width_um,
         title=f"{NAMES[kind].upper()} by Parr-Hubbard",
+        uncertainty=Uncertainty(NAMES[kind], lambda eye: _shortfalls(eye, kind, ZONE_B)),
     )
 
 
@@ -137,8 +142,6 @@ def hubbard_avr() -> Biomarker:
     def ratio(eye: Eye) -> Value:
         if not eye.um_per_px:
             return NO_SCALE
-        for kind in NAMES:  # its numbers of vessels are not matched, so it needs both in full
-            _widths_px(eye, kind, ZONE_B)
         return _hubbard_um(eye, eye.um_per_px, "artery") / _hubbard_um(eye, eye.um_per_px, "vein")
 
     return _hubbard_measure(
@@ -147,6 +150,8 @@ def hubbard_avr() -> Biomarker:
         "AVR by the Parr-Hubbard formulas; needs the scale",
         ratio,
         title="AVR by Parr-Hubbard",
+        # Its numbers of vessels are not matched, so whatever either kind lacks counts.
+        uncertainty=Uncertainty("avr", lambda eye: for_both_kinds(_shortfalls, eye, ZONE_B)),
     )
 
 
@@ -156,46 +161,71 @@ def widest_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
 
 
 @once_per_eye
-def view_bias(eye: Eye) -> tuple[float, float]:
-    """What the field's edge is expected to cost an equivalent, and AVR, as shares of each.
+def trunk_doubt(eye: Eye, trunk: Trunk) -> float:
+    """The probability that a trunk is of the other kind; 0 without a network's opinion."""
+    return float(eye.calls.doubt(trunk.kind, trunk.points).mean()) if eye.calls else 0.0
 
-    The widest vessels leave the disc upwards and downwards, so a cut there costs the most.
-    """
+
+def for_both_kinds(shortfalls: Callable[..., Shortfalls], eye: Eye, *where: Zone) -> Shortfalls:
+    """The shortfalls of a ratio, from `shortfalls(eye, kind, *where)` of its two parts."""
+    arteries, veins = (shortfalls(eye, kind, *where) for kind in NAMES)
+    return {key: hypot(arteries.get(key, 0), veins.get(key, 0)) for key in arteries | veins}
+
+
+@once_per_eye
+def _shortfalls(eye: Eye, kind: str, zone: Zone) -> Shortfalls:
+    trunks = widest_trunks(eye, kind, zone)
+    widths_px = [trunk.width_px for trunk in trunks]
+    doubts = np.array([trunk_doubt(eye, trunk) for trunk in trunks])
+    # A trunk that surely looks like the other kind was relabelled by a user, who knew better.
+    doubts = np.minimum(doubts, 1 - doubts)
+    return {
+        "doubt": float(np.average(doubts, weights=np.square(widths_px))) if trunks else 0.0,
+        "zone_cut": _view_bias(eye)[0],
+        f"missing_{PLURALS[kind]}": _count_bias(widths_px, kind) if trunks else 1.0,
+    }
+
+
+def _avr_shortfalls(eye: Eye, zone: Zone) -> Shortfalls:
+    """It takes as many arteries as veins, so what both lack cancels."""
+    doubt = for_both_kinds(_shortfalls, eye, zone)["doubt"]
+    return {"doubt": doubt, "zone_cut": _view_bias(eye)[1]}
+
+
+@once_per_eye
+def _view_bias(eye: Eye) -> tuple[float, float]:
+    """What the field's edge is expected to cost an equivalent, and AVR, as shares of each."""
     hidden = ~eye.in_view(eye.centre + eye.radius_px * TRUNK_RING * _AROUND)
     upright = np.sin(np.angle(_AROUND / (eye.to_fovea if eye.fovea else 1))) ** 2
-    equivalent_loss, avr_loss = 0.1 + 0.7 * upright, 0.55 * upright**3
-    return float((hidden * equivalent_loss).mean()), float((hidden * avr_loss).mean())
+    losses = LOSS_ALL_AROUND + LOSS_UPRIGHT * upright, AVR_LOSS_UPRIGHT * upright**3
+    return float((hidden * losses[0]).mean()), float((hidden * losses[1]).mean())
 
 
-def count_bias(widths: Sequence[float], kind: str) -> float:
+def _count_bias(widths: Sequence[float], kind: str) -> float:
     """The share of the equivalent that is lost with the vessels short of six."""
     missing = [MISSING_WIDTH * min(widths)] * (VESSELS - len(widths))
     return 1 - knudtson(widths, kind) / knudtson([*widths, *missing], kind)
 
 
-def _widths_px(eye: Eye, kind: str, zone: Zone) -> list[float]:
-    """The widths behind an equivalent, provided that they are enough for one."""
-    if view_bias(eye)[0] > LARGEST_BIAS:
-        raise NotMeasurableError(ZONE_CUT)
-    widths = [trunk.width_px for trunk in widest_trunks(eye, kind, zone)]
-    if not widths or count_bias(widths, kind) > LARGEST_BIAS:
-        raise NotMeasurableError(_too_few(kind, zone))
-    return widths
+def _widths_px(eye: Eye, kind: str, zone: Zone, fewest: int = 1) -> list[float]:
+    """The widths behind an equivalent, provided that there are so many."""
+    widths_px = [trunk.width_px for trunk in widest_trunks(eye, kind, zone)]
+    if len(widths_px) < fewest:
+        mostly_hidden = _view_bias(eye)[0] > LOSS_ALL_AROUND
+        raise NotMeasurableError(CAUSES["zone_cut"] if mostly_hidden else _too_few(kind, zone))
+    return widths_px
 
 
 def _matched_widths_px(eye: Eye, zone: Zone) -> list[list[float]]:
-    """As many arteries as veins, provided that they are enough for an AVR."""
-    if view_bias(eye)[1] > LARGEST_BIAS:
-        raise NotMeasurableError(ZONE_CUT)
-    trunks = {kind: widest_trunks(eye, kind, zone) for kind in NAMES}
-    scarcer = min(trunks, key=lambda kind: len(trunks[kind]))
-    if (count := len(trunks[scarcer])) < FEWEST_FOR_AVR:
-        raise NotMeasurableError(_too_few(scarcer, zone))
-    return [[trunk.width_px for trunk in trunks[kind][:count]] for kind in NAMES]
+    """As many arteries as veins."""
+    widths_px = [_widths_px(eye, kind, zone, FEWEST_FOR_AVR) for kind in NAMES]
+    return [each[: min(map(len, widths_px))] for each in widths_px]
 
 
 def _hubbard_um(eye: Eye, um_per_px: float, kind: str) -> float:
     widths_um = [trunk.width_px * um_per_px for trunk in find_trunks(eye, kind, ZONE_B)]
+    if not widths_um:
+        raise NotMeasurableError(_too_few(kind, ZONE_B))
     if min(widths_um) < THINNEST_FOR_HUBBARD_UM:
         raise NotMeasurableError(TOO_THIN)
     return parr_hubbard(widths_um, kind)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
+import cv2
 import numpy as np
 
+from venule.anatomy.appearance import Appearance
 from venule.anatomy.calls import ArteryVeinCalls
 from venule.geometry import Circle, Point
 from venule.reasons import NO_DISC, NO_FOVEA, NotMeasurableError
@@ -34,6 +36,9 @@ class Eye:
         has_field: Whether it is known which pixels show retina.
         canvas: The labels at the size and in the pose in which they were traced.
         calls: How sure the network was of artery against vein; None for a label image.
+        appearance: The photograph's sharpness, contrast and light; None for a label image.
+        disc_outline: The disc's rim as (n, 2); None unless the network found the disc.
+        cup_outline: The cup's, likewise.
     """
 
     labels: np.ndarray
@@ -44,7 +49,10 @@ class Eye:
     um_per_px: float | None
     has_field: bool
     canvas: Canvas
-    calls: ArteryVeinCalls | None
+    calls: ArteryVeinCalls | None = None
+    appearance: Appearance | None = None
+    disc_outline: np.ndarray | None = None
+    cup_outline: np.ndarray | None = None
     _shared: dict[tuple, Any] = field(default_factory=dict, init=False, repr=False)
 
     def tree(self, kind: str) -> Tree:
@@ -85,8 +93,22 @@ class Eye:
         return upwards * np.angle((points - self.centre) / self.to_fovea)
 
     def in_view(self, points: np.ndarray) -> np.ndarray:
-        """Which of the points lie in the field of view."""
-        return self.canvas.sample("view", points) > 0
+        """Which of the points show retina: in the field of view, and in no shadow or glare."""
+        inside = self.canvas.sample("view", points) > 0
+        return inside & ~self.appearance.hides(points) if self.appearance else inside
+
+    @cached_property
+    def seen(self) -> np.ndarray:
+        """The canvas's layer "view", without the shadow and the glare."""
+        view = self.canvas.layers["view"]
+        if not (self.appearance and self.appearance.obscured.any()):
+            return view
+        corners = self.canvas.to_photo(np.array([0, 1, 1j]))
+        origin, *steps = self.appearance.frame.points_from_photo(np.c_[corners.real, corners.imag])
+        to_map = np.column_stack([*(steps - origin), origin])
+        flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+        clear = (~self.appearance.obscured).view(np.uint8)
+        return view * cv2.warpAffine(clear, to_map, view.shape[::-1], flags=flags, borderValue=1)
 
 
 def once_per_eye(function: Function) -> Function:

@@ -1,7 +1,7 @@
 """The formulas that work back from the widths of branches to that of the central vessel."""
 
 from collections.abc import Callable, Sequence
-from math import hypot, sqrt
+from math import hypot, log, sqrt
 
 KNUDTSON_FACTORS = {"artery": 0.88, "vein": 0.95}
 
@@ -14,6 +14,16 @@ def knudtson(widths: Sequence[float], kind: str) -> float:
         151.527
     """
     return _combined(widths, lambda narrow, wide: KNUDTSON_FACTORS[kind] * hypot(narrow, wide))
+
+
+def knudtson_power(kind: str) -> float:
+    """The p at which (aᵖ + bᵖ)^(1/p) is Knudtson's formula for two equal branches.
+
+    Example:
+        >>> round(knudtson_power("artery"), 2), round(knudtson_power("vein"), 2)
+        (3.17, 2.35)
+    """
+    return log(2) / log(knudtson([1, 1], kind))
 
 
 def parr_hubbard(widths_um: Sequence[float], kind: str) -> float:

@@ -20,11 +20,13 @@ class Measurements(Mapping[str, float | int | None]):
         cells: The same, with a `Blank` in place of each None.
         trees: The traced arteries and veins.
         trunks: The vessels behind CRAE and CRVE in zone B.
+        vessels: The rows of vessels.csv: one for each vessel that crosses zone B.
     """
 
     cells: dict[str, Value]
     trees: Trees
     trunks: list[Trunk]
+    vessels: list[dict[str, Any]]
 
     def __getitem__(self, name: str) -> float | int | None:
         value = self.cells[name]
@@ -56,7 +58,7 @@ class Measurements(Mapping[str, float | int | None]):
 
     def blanked(self, blank: Blank) -> "Measurements":
         """The same trees, with every value withheld."""
-        return Measurements(dict.fromkeys(self, blank), self.trees, [])
+        return Measurements(dict.fromkeys(self, blank), self.trees, [], [])
 
     def drawing(self) -> dict[str, Any]:
         """What a report draws, as plain data in the photograph's pixels."""

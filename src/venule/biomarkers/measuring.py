@@ -7,7 +7,6 @@ import cv2
 import numpy as np
 
 from venule.anatomy.appearance import RADII_PER_FIELD
-from venule.anatomy.calls import ArteryVeinCalls
 from venule.biomarkers import inputs
 from venule.biomarkers.biomarker import Biomarker, Value
 from venule.biomarkers.catalogue import with_ours
@@ -16,6 +15,7 @@ from venule.biomarkers.eye import Eye
 from venule.biomarkers.measurements import Measurements
 from venule.biomarkers.regions import ZONE_B
 from venule.biomarkers.scale import bennett_factor, check_scale
+from venule.biomarkers.vessel_table import vessel_rows
 from venule.errors import UsageError
 from venule.field import Field
 from venule.geometry import Point
@@ -66,14 +66,16 @@ def measure(
     return measure_eye(eye, biomarkers)
 
 
-def measure_eye(eye: Eye, biomarkers: Iterable[Biomarker] = ()) -> Measurements:
+def measure_eye(
+    eye: Eye, biomarkers: Iterable[Biomarker] = (), *, however_uncertain: bool = False
+) -> Measurements:
     """Compute venule's biomarkers, and then those given, on traced trees."""
     cells: dict[str, Value] = {}
-    for biomarker in with_ours(biomarkers):
-        cells |= biomarker.cells(eye)
+    for biomarker in with_ours(biomarkers, photograph=eye.appearance is not None):
+        cells |= biomarker.cells(eye, however_uncertain=however_uncertain)
     kinds = KINDS if eye.disc else ()
     trunks = [trunk for kind in kinds for trunk in widest_trunks(eye, kind, ZONE_B)]
-    return Measurements(cells, eye.trees, trunks)
+    return Measurements(cells, eye.trees, trunks, vessel_rows(eye))
 
 
 def make_eye(
@@ -83,9 +85,8 @@ def make_eye(
     fovea: tuple[float, float] | None = None,
     um_per_px: float | None = None,
     axial_length_mm: float | None = None,
-    calls: ArteryVeinCalls | None = None,
 ) -> Eye:
-    """Check the arguments of `measure`, and trace the trees. `calls` gives the columns of doubt."""
+    """Check the arguments of `measure`, and trace the trees."""
     codes = inputs.label_codes(labels)
     view = None if field is None else inputs.field_mask(field, codes.shape)
     circle = None if disc is None else inputs.disc_circle(disc)
@@ -102,4 +103,4 @@ def make_eye(
     traced_view = inputs.likely_view(codes) if view is None else view
     canvas = make_canvas(codes, traced_view, circle, radius_px)
     trees = trace_trees(canvas, circle, radius_px)
-    return Eye(codes, trees, circle, point, radius_px, um_per_px, view is not None, canvas, calls)
+    return Eye(codes, trees, circle, point, radius_px, um_per_px, view is not None, canvas)

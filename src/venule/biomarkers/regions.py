@@ -50,7 +50,7 @@ class Zone(Region):
         return (radii >= self.inner) & (radii <= self.outer)
 
     def mask(self, eye: Eye) -> np.ndarray:
-        x, y = _offsets_from_disc(eye)
+        x, y = _offsets_from(eye, eye.centre)
         radius = eye.radius_px / eye.canvas.pixel_px
         outside_inner = x * x >= (self.inner * radius) ** 2 - y * y
         inside_outer = x * x <= (self.outer * radius) ** 2 - y * y
@@ -71,7 +71,7 @@ class Half(Region):
         return (eye.bearings(points) > 0) == self.above
 
     def mask(self, eye: Eye) -> np.ndarray:
-        x, y = _offsets_from_disc(eye)
+        x, y = _offsets_from(eye, eye.centre)
         aside = eye.centre + 1j * eye.to_fovea
         inwards = eye.canvas.from_photo(aside) - eye.canvas.from_photo(eye.centre)
         if not self.contains(eye, np.array(aside)):
@@ -79,10 +79,26 @@ class Half(Region):
         return (x * inwards.real > -y * inwards.imag).view(np.uint8)
 
 
-def _offsets_from_disc(eye: Eye) -> tuple[np.ndarray, np.ndarray]:
+@dataclass(frozen=True)
+class Pole(Region):
+    """What a photograph shows whether it is centred on the disc or on the macula."""
+
+    @property
+    def described(self) -> str:
+        return f"the {self.title} (within one disc-fovea distance of the point between the two)"
+
+    def contains(self, eye: Eye, points: np.ndarray) -> np.ndarray:
+        return abs(points - eye.centre - eye.to_fovea / 2) <= abs(eye.to_fovea)
+
+    def mask(self, eye: Eye) -> np.ndarray:
+        x, y = _offsets_from(eye, eye.centre + eye.to_fovea / 2)
+        return (x * x <= (abs(eye.to_fovea) / eye.canvas.pixel_px) ** 2 - y * y).view(np.uint8)
+
+
+def _offsets_from(eye: Eye, point: complex) -> tuple[np.ndarray, np.ndarray]:
     """The canvas's x as a row and its y as a column: far cheaper than a point for each pixel."""
     rows, columns = eye.canvas.layers["view"].shape
-    centre = eye.canvas.from_photo(eye.centre)
+    centre = eye.canvas.from_photo(point)
     x = np.arange(columns, dtype=np.float32) - np.float32(centre.real)
     y = np.arange(rows, dtype=np.float32) - np.float32(centre.imag)
     return x, y[:, None]
@@ -93,3 +109,4 @@ ZONE_B = Zone("zone_b", "zone B", 2, 3)
 ZONE_C = Zone("zone_c", "zone C", 2, 5)
 UPPER = Half("upper", "upper half", above=True)
 LOWER = Half("lower", "lower half", above=False)
+POLE = Pole("pole", "posterior pole")

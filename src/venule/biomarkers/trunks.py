@@ -15,7 +15,8 @@ LEAST_SPAN = 0.6  # outwards, in zone B: a shorter piece does not cross it
 LATEST_ENTRY = 2.4  # a vessel that is first seen farther out does not count,
 FAR, LATEST_ENTRY_IF_FAR = 4, 2.9  # unless it runs on so far that it must have come from the disc
 AT_EDGE = 0.2  # a vessel that ends this near the field's edge runs on unseen
-FEWEST_CLEAR_POINTS = 3
+NEAREST_EXIT = 1.4  # and it counts, even short of the zone, if it has come this far
+FEWEST_CLEAR_POINTS = 6  # over fewer, a width is too rough
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,19 +44,23 @@ class Trunk:
 def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
     """The vessels of a kind that cross a zone, each once and before it forks there.
 
+    One that leaves the field just short of the zone is measured up to the field's edge.
+
     Returns:
         All of them, the widest first.
     """
     eye.need_disc()
     tree = eye.tree(kind)
     radii = [eye.radii(segment.points) for segment in tree.segments]
-    reaches = _reaches(eye, tree, radii, zone)
+    leaves_view = _leaves_view(eye, tree, radii)
+    reaches = _reaches(tree, radii, leaves_view, zone)
     trunks = []
     counted: set[int] = set()  # the trunks, and all that comes from them
     for index, segment in enumerate(tree.segments):
+        arrives = radii[index].max() >= zone.inner or leaves_view[index]
         if segment.parent in counted:
             counted.add(index)
-        elif _crosses(zone, radii[index], reaches[index]):
+        elif arrives and _crosses(zone, radii[index], reaches[index]):
             used = _measured_points(segment, radii[index], zone, eye.radius_px)
             if len(used):  # or else its daughters stand in for it
                 counted.add(index)
@@ -64,18 +69,27 @@ def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
     return sorted(trunks, key=lambda trunk: -trunk.width_px)
 
 
-def _reaches(eye: Eye, tree: Tree, radii: list[np.ndarray], zone: Zone) -> list[float]:
+def _leaves_view(eye: Eye, tree: Tree, radii: list[np.ndarray]) -> list[bool]:
+    """Which segments end at the edge of what can be seen."""
+    ends = np.array([segment.points[-1] for segment in tree.segments])
+    around = AT_EDGE * eye.radius_px * np.array([1, 1j, -1, -1j])
+    in_view = eye.in_view(ends[:, None] + around)
+    return [
+        not (children or in_view[index].all()) and radii[index].max() > NEAREST_EXIT
+        for index, children in enumerate(tree.children)
+    ]
+
+
+def _reaches(
+    tree: Tree, radii: list[np.ndarray], leaves_view: list[bool], zone: Zone
+) -> list[float]:
     """How far each segment gets from the disc, with all that hangs on it.
 
     That is unknown, and so infinite, where it leaves the field or runs into another vessel.
     """
     reaches = [float(each.max()) for each in radii]
-    ends = np.array([segment.points[-1] for segment in tree.segments])
-    around = AT_EDGE * eye.radius_px * np.array([1, 1j, -1, -1j])
-    in_view = eye.in_view(ends[:, None] + around)
     for index, segment in reversed(list(enumerate(tree.segments))):
-        runs_on = segment.closes_loop or not (tree.children[index] or in_view[index].all())
-        if runs_on and reaches[index] > zone.inner:
+        if leaves_view[index] or (segment.closes_loop and reaches[index] > zone.inner):
             reaches[index] = np.inf
         if segment.parent is not None:
             reaches[segment.parent] = max(reaches[segment.parent], reaches[index])
@@ -86,7 +100,7 @@ def _crosses(zone: Zone, radii: np.ndarray, reach: float) -> bool:
     entry = max(zone.inner, radii.min())
     in_time = entry <= (LATEST_ENTRY_IF_FAR if reach > FAR else LATEST_ENTRY)
     least_span = LEAST_SPAN * (zone.outer - zone.inner) ** 0.5  # 1 in zone C
-    return in_time and radii.max() >= zone.inner and reach - entry >= least_span
+    return in_time and reach - entry >= least_span
 
 
 def _measured_points(

@@ -38,7 +38,9 @@ class Participants:
         cells = tuple(row[name] for name in self._carried)
         visit = self._visits.setdefault((row["participant"], row.get("visit") or ""), Visit(cells))
         visit.photographs += 1
-        visit.agreed = tuple(a if a == b else None for a, b in zip(visit.agreed, cells, strict=True))
+        visit.agreed = tuple(
+            a if a == b else None for a, b in zip(visit.agreed, cells, strict=True)
+        )
         if (side := row.get("laterality")) and row["status"] == OK and not row.get("excluded"):
             rank = (row.get("avr") is None, -(row.get("quality_score") or 0), row["image"])
             visit.best[side] = min(visit.best.get(side, rank), rank)

@@ -1,0 +1,189 @@
+"""Fit the error models of the main measures, and write them into the package.
+
+python benchmarks/biomarkers_errors.py DATA/repeats/{fire,ridb,tvhl}/train [--cache FILE]
+
+Run it whenever a network or a measure changes. It learns from two kinds of pair: repeat
+photographs of one eye, which show the pulse and the view, and a photograph with its spoilt copy,
+which shows what blur, haze and noise do. Give it training folders only.
+"""
+
+import argparse
+import json
+import pickle
+from dataclasses import asdict, replace
+from itertools import combinations
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from venule.analysis import Analysis, Facts, Settings
+from venule.analysis.findings import examine
+from venule.analysis.route import traced
+from venule.biomarkers.catalogue import BY_NAME
+from venule.biomarkers.shortfalls import CAUSES, OF_PHOTOGRAPH
+from venule.biomarkers.uncertainty import LIMITS, MODELS_FILE, ErrorModel
+from venule.errors import PhotographError
+from venule.evaluation.haze import compressed, hazy, through_cataract, veil_of
+from venule.field import find_field
+from venule.io.images import read_photograph, read_rgb
+from venule.reasons import Blank
+
+COPIES = 3  # of each photograph, besides one through the moderate cataract
+# Each copy draws its faults evenly from these ranges.
+BLUR_SIGMAS = (0.0003, 0.0042)  # of the field's diameter
+VEIL_SHARES, DIMMINGS, NOISE_LEVELS, JPEG_QUALITIES = (0, 0.8), (0.3, 1), (0.5, 3), (75, 96)
+
+TAILS = 5  # degrees of freedom of Student's t: a wrong call now and then must not set the fit
+PRIOR = 0.5  # holds to zero the weights that the data say little about
+BIAS_VARIES = 0.5  # its standard deviation between eyes, as a share of it
+FARTHEST = 3  # limits: a pair that differs by more is a failure, whose size teaches nothing
+KEYS = list(CAUSES)
+
+
+def copies(rgb, rng):
+    """Spoilt copies of a photograph, each with some of the faults."""
+    field_px = find_field(rgb).diameter_px
+    yield through_cataract(rgb, field_px)
+    veil = veil_of(rgb, field_px)
+    for _ in range(COPIES):
+        blurred, veiled, dim = rng.permutation([True, rng.random() < 0.3, False])
+        sigma = rng.uniform(*BLUR_SIGMAS) if blurred else BLUR_SIGMAS[0]
+        light = hazy(rgb, veil, veiled * rng.uniform(*VEIL_SHARES), sigma * field_px)
+        light *= rng.uniform(*DIMMINGS) if dim else 1
+        light += rng.uniform(*NOISE_LEVELS) * rng.standard_normal(light.shape, np.float32)
+        yield compressed(cv2.convertScaleAbs(light.clip(0)), int(rng.integers(*JPEG_QUALITIES)))
+
+
+def observe(rgb):
+    """For each main measure that has a value, however uncertain: its logarithm and shortfalls."""
+    try:
+        findings = examine(read_photograph(rgb), Settings())
+    except PhotographError:
+        return {}
+    if findings.anatomy is None or findings.misfit:
+        return {}
+    eye = traced(Analysis("", findings, Facts()), findings.anatomy)
+    values = {name: BY_NAME[name].value(eye) for name in LIMITS}
+    return {
+        name: (np.log(value), BY_NAME[name].uncertainty.shortfalls(eye))
+        for name, value in values.items()
+        if not isinstance(value, Blank) and value > 0
+    }
+
+
+def observe_folders(folders):
+    """For each eye: its photographs' observations, and those of the first one's copies."""
+    rng, eyes = np.random.default_rng(0), []
+    for folder in folders:
+        manifest = pd.read_csv(folder / "manifest.csv", dtype=str)
+        for _, rows in manifest.groupby(list(manifest.filter(["participant", "laterality"]))):
+            photos = [read_rgb(folder / "images" / name) for name in rows["image"]]
+            eyes.append((list(map(observe, photos)), list(map(observe, copies(photos[0], rng)))))
+    return eyes
+
+
+class Pairs:
+    """Arrays with a row for each pair of observations of one measure."""
+
+    def __init__(self, eyes, name):
+        rows = []
+        for repeats, spoilt in eyes:
+            seen = [each[name] for each in repeats if name in each]
+            # An eye with many photographs counts for its degrees of freedom, not for its pairs.
+            rows += [(*pair, 2 / len(seen), True) for pair in combinations(seen, 2)]
+            if name in repeats[0]:
+                rows += [(seen[0], each[name], 0.5, False) for each in spoilt if name in each]
+        first, second, weights, is_repeat = zip(*rows, strict=True)
+        self.weights, self.is_repeat = np.array(weights), np.array(is_repeat)
+        self.differences = np.array([b[0] - a[0] for a, b in zip(first, second, strict=True)])
+        self.shortfalls = [(a[1], b[1]) for a, b in zip(first, second, strict=True)]
+        self.first, self.second = (
+            np.array([[each[1].get(key, 0) for key in KEYS] for each in side])
+            for side in (first, second)
+        )
+
+
+def fit(pairs, limit):
+    """The model under which the pairs' differences are likeliest."""
+    biased = np.isin(KEYS, OF_PHOTOGRAPH)
+    change = pairs.second - pairs.first
+    # A copy shares its photograph's pulse, view and faults, so only what is new in it counts.
+    squares = np.where(
+        pairs.is_repeat[:, None],
+        pairs.second**2 + pairs.first**2,
+        abs(pairs.second**2 - pairs.first**2),
+    )
+    units = np.sqrt(squares.mean(axis=0)) + 1e-9  # so that one prior suits every shortfall
+    differences = (pairs.differences / limit).clip(-FARTHEST, FARTHEST)
+
+    def cost(weights):
+        floor, copy_floor, spread, bias = np.split(weights, [1, 2, 2 + len(KEYS)])
+        variances = 2 * np.where(pairs.is_repeat, floor, copy_floor) ** 2
+        variances += squares @ (spread / units) ** 2
+        # A bias is larger in some eyes than in others, and that is no scatter between repeats.
+        variances += change[:, biased] ** 2 @ (BIAS_VARIES * bias) ** 2
+        errors = differences - change[:, biased] @ bias
+        costs = np.log(variances) + (TAILS + 1) * np.log1p(errors**2 / variances / TAILS)
+        return pairs.weights @ costs / 2 + PRIOR * (weights[2:] ** 2).sum()
+
+    start = np.array([0.3] * (2 + len(KEYS)) + [0] * biased.sum())
+    floor, _, *weights = limit * minimize(cost, start).x
+    spread = dict(zip(KEYS, np.abs(weights[: len(KEYS)]) / units, strict=True))
+    bias = dict(zip(OF_PHOTOGRAPH, weights[len(KEYS) :], strict=True))
+    used = {key: spread[key] for key, size in zip(KEYS, squares.any(axis=0), strict=True) if size}
+    return calibrated(ErrorModel(abs(floor), used, bias), pairs, limit)
+
+
+def expected(model, pairs, limit):
+    """The standard deviation of each pair's difference, and which repeats are both given."""
+    errors = [[model.expect(each) for each in pair] for pair in pairs.shortfalls]
+    deviations = np.array([np.hypot(a.standard, b.standard) for a, b in errors])
+    given = np.array([max(a.total, b.total) <= limit for a, b in errors])
+    return deviations, given & pairs.is_repeat
+
+
+def calibrated(model, pairs, limit):
+    """Scaled until real repeats scatter as much as it says."""
+    for _ in range(5):
+        deviations, given = expected(model, pairs, limit)
+        scores = (pairs.differences / deviations)[given].clip(-FARTHEST, FARTHEST)
+        factor = np.sqrt(np.average(scores**2, weights=pairs.weights[given]))
+        spread = {key: factor * weight for key, weight in model.spread.items()}
+        model = replace(model, floor=factor * model.floor, spread=spread)
+    return model
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--cache", type=Path, help="Keeps the observations, to fit them again.")
+    args = parser.parse_args()
+    cv2.setNumThreads(1)
+    if args.cache and args.cache.exists():
+        eyes = pickle.loads(args.cache.read_bytes())
+    else:
+        eyes = observe_folders(args.folders)
+        if args.cache:
+            args.cache.write_bytes(pickle.dumps(eyes))
+    models = {}
+    print(f"{'':26}pairs  given  median SE")
+    for name, limit in LIMITS.items():
+        pairs = Pairs(eyes, name)
+        models[name] = fit(pairs, limit)
+        deviations, given = expected(models[name], pairs, limit)
+        median = np.median(deviations[given]) / np.sqrt(2)
+        print(f"{name:26}{pairs.is_repeat.sum():5}{given.sum():7}{median:11.2%}")
+    content = {
+        "eyes": len(eyes),
+        "networks": {kind: Settings().model(kind).checksum for kind in ("av", "landmarks")},
+        "measures": {name: asdict(model) for name, model in models.items()},
+    }
+    rounded = json.loads(json.dumps(content), parse_float=lambda text: round(float(text), 4))
+    MODELS_FILE.write_text(json.dumps(rounded, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
