@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from venule.biomarkers import Biomarker, measure
     from venule.cohort import analyze_folder, read_blanks, read_eye, read_results
     from venule.reasons import Blank
+    from venule.registration import compare, register
 
 # ONNX Runtime reads this as it loads. Otherwise it stores a device id and uploads usage events.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -21,10 +22,12 @@ __all__ = [
     "Corrections",
     "analyze",
     "analyze_folder",
+    "compare",
     "measure",
     "read_blanks",
     "read_eye",
     "read_results",
+    "register",
     "with_corrections",
 ]
 
@@ -36,10 +39,12 @@ _HOMES = {
     "Corrections": "analysis",
     "analyze": "analysis",
     "analyze_folder": "cohort",
+    "compare": "registration",
     "measure": "biomarkers",
     "read_blanks": "cohort",
     "read_eye": "cohort",
     "read_results": "cohort",
+    "register": "registration",
     "with_corrections": "analysis",
 }
 

@@ -11,6 +11,7 @@ import pytest
 from pydicom import Dataset, uid
 
 import venule
+from venule.biomarkers.formulas import knudtson
 from venule.io.images import read_rgb
 from venule.io.labels import read_labels
 
@@ -230,3 +231,10 @@ def test_each_blank_cell_has_its_reason_in_the_folder(study, tmp_path, cli, save
     assert all(
         part in text for part in ("(n = 3)", "1 was unreadable", "too small, n = 1", "Grisan")
     )
+
+
+def test_the_table_of_vessels_gives_the_equivalents_again(study, tmp_path):
+    vessels = pd.read_csv(tmp_path / "out" / "vessels.csv")
+    widths_px = vessels.query("image == 'eye.png' and kind == 'vein'")["width_px"].nlargest(6)
+    crve_px = venule.read_results(tmp_path / "out")["crve_px"][0]
+    assert knudtson(list(widths_px), "vein") == pytest.approx(crve_px, rel=1e-3)

@@ -61,6 +61,9 @@ def _closing_lines(summary: "Summary", out: Path) -> list[str]:
         some = ", ".join(images[:3]) + (f", ...: see {out / 'unmatched.csv'}" * (len(images) > 3))
         lines.append(f"{problem[0].upper() + problem[1:]}: {len(images)} ({some}).")
     lines.append(f"Results: {out / 'results.csv'}")
+    if changes := summary.changes:
+        found = f"{changes.compared} compared, {len(changes.misfiled)} possibly misfiled"
+        lines.append(f"Changes: {out / 'changes.csv'} ({found})")
     if summary.report:
         lines.append(f"Report: {out / 'report' / summary.report.name}")
     return lines

@@ -15,8 +15,8 @@ from venule.cohort.execution.pool import Workers
 from venule.cohort.execution.run import Progress
 from venule.cohort.inputs.discovery import discover
 from venule.cohort.inputs.own_biomarkers import import_biomarkers
+from venule.cohort.publishing import Summary
 from venule.cohort.results.reading import read_results
-from venule.cohort.results.tables import Summary
 from venule.cohort.runs import Files, start
 from venule.datasets.folders import match_masks
 from venule.errors import UsageError

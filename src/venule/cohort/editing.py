@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from venule.analysis import Analysis
+from venule.cohort.changes import refresh_changes
 from venule.cohort.execution.job import Job
 from venule.cohort.execution.keeping import keep, move_in
 from venule.cohort.execution.planning import is_done, task_for
@@ -112,6 +113,7 @@ def draw_eye(store: Store, job: Job, analysis: Analysis, revision: str) -> None:
         if current:
             outputs = dict.fromkeys((*stored.outputs.split(), *pictures))
             store.update(name, stored._replace(outputs=" ".join(outputs)))
+            refresh_changes(store, name)
 
 
 def undrawn(store: Store) -> list[str]:

@@ -8,7 +8,7 @@ from venule.cohort import verdicts
 from venule.cohort.execution.keeping import drop
 from venule.cohort.inputs import corrected_masks
 from venule.cohort.inputs.corrected_landmarks import FILE, CorrectionSheet
-from venule.cohort.results.tables import publish
+from venule.cohort.publishing import publish
 from venule.cohort.store import Store, writing
 from venule.cohort.store.paths import corrected_mask_path
 from venule.errors import UsageError
@@ -49,7 +49,7 @@ def erase(
             sheet = CorrectionSheet(out, store.analysed())
             sheet.remove(photographs, names)
             sheet.save()
-        verdicts.forget(store, names)
+        verdicts.forget(store, names, photographs)
         for name in names:
             drop(store, name)
         for photograph in photographs:

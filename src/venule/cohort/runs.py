@@ -7,6 +7,7 @@ from typing import Any
 
 from venule.analysis.facts import OPTION
 from venule.biomarkers import check_scale
+from venule.biomarkers.vessel_table import VESSEL_COLUMNS
 from venule.cohort import verdicts
 from venule.cohort.execution.job import ANALYZE, QUALITY, Job
 from venule.cohort.execution.planning import Moved, identify, plan
@@ -18,9 +19,9 @@ from venule.cohort.inputs import corrected_landmarks, corrected_masks
 from venule.cohort.inputs.corrected_landmarks import CorrectionSheet
 from venule.cohort.inputs.earlier_manifest import earlier_manifest, understood_before
 from venule.cohort.inputs.manifest import GROUPING, Manifest, read_manifest
+from venule.cohort.publishing import Summary, publish
 from venule.cohort.results.record import make_record
 from venule.cohort.results.rows import CORRECTION_COLUMNS, describe
-from venule.cohort.results.tables import Summary, publish
 from venule.cohort.store import Input, Stated, Store, writing
 from venule.columns import Column
 from venule.errors import UsageError
@@ -203,6 +204,7 @@ def _finish(
         job=job.to_json(),
         record=make_record(job, listing, skipped),
         columns=describe([*job.columns, *carried]),
+        vessel_columns=[column.name for column in VESSEL_COLUMNS],
         correction_columns=describe(CORRECTION_COLUMNS),
         manifest_columns=listing.columns,
         manifest_understood=listing.understood,
@@ -212,7 +214,7 @@ def _finish(
     execute(run)
     if job.takes_corrections and not (store.folder / corrected_landmarks.FILE).exists():
         CorrectionSheet(store.folder, {}).save()  # a header to fill in
-    summary = publish(store, report=job.report)
+    summary = publish(store, report=job.report, dispatcher=run.dispatcher, progress=run.progress)
     summary.reused = len(run.inputs) - len(run.tasks)
     summary.notes += notes
     return summary

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from venule.cohort.editing import draw_eye, open_eye, undrawn
 from venule.cohort.execution.repeating import stored_job
-from venule.cohort.results.tables import publish
+from venule.cohort.publishing import publish
 from venule.cohort.store.opening import one_at_a_time, reviewing
 from venule.errors import UsageError, VenuleError
 from venule.review import backlog

@@ -5,11 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from venule.analysis.row import FAILED, ResultRow, make_row
+from venule.biomarkers.vessel_table import VESSEL_COLUMNS
 from venule.cohort.execution.job import Job
 from venule.cohort.inputs.corrected_landmarks import NONE, LandmarkCorrection
 from venule.cohort.store import Stated
 from venule.columns import BLANKS, CAUSES
 from venule.reasons import Blank, columns_by_cause
+
+VESSELS = "venule:vessels"  # a stored row's key for its trunks, each a list by `VESSEL_COLUMNS`
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ def stored_form(row: ResultRow) -> dict[str, Any]:
     """The values, and each cause of a blank once, as [code, words, columns]."""
     blanks = [[b.code, b.text, names] for b, names in columns_by_cause(row.blanks).items()]
     causes = [[cause.code, cause.text] for cause in row.causes]
-    return row.values | {BLANKS: blanks, CAUSES: causes}
+    vessels = [[each[column.name] for column in VESSEL_COLUMNS] for each in row.vessels]
+    return row.values | {BLANKS: blanks, CAUSES: causes, VESSELS: vessels}
 
 
 def failure(task: Task, cause: Blank) -> Outcome:

@@ -1,6 +1,6 @@
 """`eyes.csv` and `participants.csv`: the best photograph of each eye, and the mean of both eyes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from math import hypot
 from statistics import fmean
@@ -25,7 +25,9 @@ class Visit:
 
 
 class Participants:
-    def __init__(self, manifest_columns: Sequence[str]) -> None:
+    def __init__(self, manifest_columns: Sequence[str], misfiled: Collection[str]) -> None:
+        """`misfiled` names the photographs of another eye than the manifest says."""
+        self._misfiled = misfiled
         self._carried = [name for name in manifest_columns if name not in (*HEADER, "laterality")]
         self._visits: dict[tuple[str, str], Visit] = {}
 
@@ -41,7 +43,8 @@ class Participants:
         visit.agreed = tuple(
             a if a == b else None for a, b in zip(visit.agreed, cells, strict=True)
         )
-        if (side := row.get("laterality")) and row["status"] == OK and not row.get("excluded"):
+        kept = row["status"] == OK and not row.get("excluded")
+        if (side := row.get("laterality")) and kept and row["image"] not in self._misfiled:
             rank = (row.get("avr") is None, -(row.get("quality_score") or 0), row["image"])
             visit.best[side] = min(visit.best.get(side, rank), rank)
 

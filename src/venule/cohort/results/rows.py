@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from venule.analysis import COLUMNS
 from venule.biomarkers import MAIN
 from venule.cohort import verdicts
+from venule.cohort.execution.tasks import VESSELS
 from venule.cohort.store import Store
 from venule.columns import BLANKS, DIGEST, Column
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 TYPES: dict[str, Any] = {"text": str, "number": float, "integer": int, "boolean": bool}
 TYPE_NAMES = {kind: name for name, kind in TYPES.items()}
 BATCH_ROWS = 4096
-BLANKS_HEADER = ("image", "code", "reason", "columns")
 
 # These join the tables once a photograph has been corrected.
 CORRECTION_COLUMNS = (
@@ -39,7 +39,7 @@ CORRECTION_COLUMNS = (
 )
 
 
-def describe(columns: Iterable[Column]) -> list[dict[str, str]]:
+def describe(columns: Iterable[Column]) -> list[dict[str, Any]]:
     """The data dictionary's rows. They are stored, so a folder keeps its own release's columns."""
     return [
         {
@@ -50,6 +50,9 @@ def describe(columns: Iterable[Column]) -> list[dict[str, str]]:
             "title": column.title,
             "group": column.group,
             "citation": column.citation,
+            "error_of": column.error_of,
+            "icc": column.icc,
+            "cv_percent": column.cv_percent,
         }
         for column in columns
     ]
@@ -101,6 +104,13 @@ class Results:
             for code, reason, columns in blanks:
                 yield name, code, reason, columns
 
+    def vessels(self) -> Iterator[dict[str, Any]]:
+        """Each trunk of each photograph."""
+        names = ["image", *self._store.get("vessel_columns", ())]
+        for image, trunks in self._store.parts_of_rows(VESSELS):
+            for trunk in trunks or ():
+                yield dict(zip(names, (image, *trunk), strict=True))
+
     def _lines(self, image: str | None = None) -> Iterator[str]:
         """One JSON object for each row, joined as text, as parsing is the slowest step."""
         unseen = {"excluded": False} if "excluded" in self.names else {}
@@ -109,14 +119,11 @@ class Results:
             yield "{" + ",".join(each[1:-1] for each in (row, cells, added) if each != "{}") + "}"
 
 
-def _columns(described: Iterable[dict[str, str]]) -> list[Column]:
+def _columns(described: Iterable[dict[str, Any]]) -> list[Column]:
     """Undo `describe`. Format 1 stored no titles and groups, so it takes today's."""
-    today = {each["column"]: each for each in describe(COLUMNS)}
+    today = {each.name: {"title": each.title, "group": each.group} for each in COLUMNS}
     columns = []
     for stored in described:
-        each = today.get(stored["column"], {}) | stored
-        wording = {key: each[key] for key in ("title", "group", "citation") if key in each}
-        columns.append(
-            Column(each["column"], TYPES[each["type"]], each["unit"], each["definition"], **wording)
-        )
+        fields = today.get(stored["column"], {}) | stored | {"type": TYPES[stored["type"]]}
+        columns.append(Column(fields.pop("column"), **fields))
     return columns

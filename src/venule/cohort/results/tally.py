@@ -1,7 +1,7 @@
 """What is counted as the rows go by, for the summary and for `methods.txt`."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from venule.analysis.row import FAILED
@@ -12,9 +12,9 @@ FAILURES_SHOWN = 5
 
 
 class Tally:
-    def __init__(self, manifest_columns: Sequence[str]) -> None:
+    def __init__(self, manifest_columns: Sequence[str], misfiled: Collection[str] = ()) -> None:
         self.flow = Flow(manifest_columns)
-        self.participants = Participants(manifest_columns)
+        self.participants = Participants(manifest_columns, misfiled)
         self.statuses: Counter[str] = Counter()
         self.failures: list[tuple[str, str]] = []  # the first few, with their reasons
         self.scale_sources: set[str] = set()
