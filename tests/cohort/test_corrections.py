@@ -75,8 +75,8 @@ def test_correcting_a_mask_runs_no_network(study, tmp_path, cli, table, mask, no
     with no_networks():
         cli("measure", tmp_path / "out")
         after = table(tmp_path / "out")["eye.png"]
-        assert after["artery_tortuosity_automatic"] == before["artery_tortuosity"]
-        assert after["artery_tortuosity"] != before["artery_tortuosity"]
+        assert after["avr_automatic"] == before["avr"]
+        assert after["avr"] != before["avr"]
         mask.unlink()
         cli("measure", tmp_path / "out")
     assert table(tmp_path / "out")["eye.png"] == before

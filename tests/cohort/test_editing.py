@@ -27,7 +27,7 @@ def test_an_edit_is_what_a_run_would_make_of_it(study, tmp_path, cli, table, no_
     assert "Reused 1 " in cli(*study)[1]
     row = table(out)["eye.png"]
     assert (row["corrected"], row["corrected_by"]) == ("mask, fovea", "AB")
-    assert row["vein_tortuosity_automatic"] == before["vein_tortuosity"]
+    assert row["vein_local_tortuosity_automatic"] == before["vein_local_tortuosity"]
     np.testing.assert_array_equal(read_labels(out / "masks" / "eye.png.png"), swapped)
 
     with no_networks(), reviewing(out) as store:

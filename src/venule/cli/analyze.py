@@ -18,7 +18,6 @@ from venule.cli.options import (
     Report,
     Scale,
     Scheduler,
-    Threshold,
     Timeout,
     Where,
     chosen_manifest,
@@ -41,7 +40,12 @@ def analyze(
         ),
     ] = False,
     measure_rejected: Annotated[
-        bool, Option("--measure-rejected", help="Measure photographs of poor quality too.")
+        bool,
+        Option(
+            "--measure-rejected",
+            help="Give the measures of photographs that are rejected as too blurred, "
+            "too hazy or below --quality-threshold.",
+        ),
     ] = False,
     biomarker: Biomarkers = None,
     report: Report = True,
@@ -52,7 +56,10 @@ def analyze(
         str | None, option("Your own disc and fovea model.", "Models", "FOLDER")
     ] = None,
     quality_model: QualityModel = None,
-    quality_threshold: Threshold = None,
+    quality_threshold: Annotated[
+        float | None,
+        option("Reject below this quality score. Default: measure what can be.", "Models", "P"),
+    ] = None,
     flips: Annotated[
         bool,
         Option(

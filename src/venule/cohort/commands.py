@@ -62,8 +62,9 @@ def analyze_folder(
         biomarkers: Your own, to compute besides venule's.
         report: Write the HTML report.
         quality_only: As for `venule.analyze`, like all the options down to `device`.
-        measure_rejected: Measure photographs of poor quality too.
-        quality_threshold: Reject below this score instead of the model's own.
+        measure_rejected: Give the measures of photographs that are rejected as too blurred, too
+            hazy or below `quality_threshold`.
+        quality_threshold: Reject below this quality score.
         quality_model: A model folder, or "paper".
         av_model: A folder with your own artery/vein model.
         landmarks_model: A folder with your own disc and fovea model.

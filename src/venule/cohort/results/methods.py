@@ -34,7 +34,7 @@ def _networks(record: dict[str, Any]) -> Iterator[str]:
     settings = record["settings"]
     models = {k: f"model SHA-256 {each['sha256'][:12]}" for k, each in record["models"].items()}
     if "quality" in models:
-        use = "; the grade did not decide which photographs were measured"
+        use = ", but no photograph was rejected for its grade"
         if record.get("quality_decides", True):
             use = (
                 ", and photographs with a probability of being gradable below "

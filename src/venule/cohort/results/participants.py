@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import hypot
+from math import hypot, inf
 from statistics import fmean
 from typing import Any
 
@@ -45,7 +45,8 @@ class Participants:
         )
         kept = row["status"] == OK and not row.get("excluded")
         if (side := row.get("laterality")) and kept and row["image"] not in self._misfiled:
-            rank = (row.get("avr") is None, -(row.get("quality_score") or 0), row["image"])
+            error, score = row.get("expected_error_percent") or inf, row.get("quality_score") or 0
+            rank = (row.get("avr") is None, error, -score, row["image"])
             visit.best[side] = min(visit.best.get(side, rank), rank)
 
     def best_images(self) -> list[str]:

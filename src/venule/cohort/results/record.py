@@ -19,7 +19,9 @@ def make_record(job: Job, manifest: Manifest, skipped: dict[str, int]) -> dict[s
     """It holds no path and no time: it is shown in the report, and equal for equal runs."""
     models = job.models()
     settings = {key: value for key, value in job.options.items() if not key.endswith("_model")}
-    biomarkers = () if job.settings.quality_only else with_ours(job.settings.biomarkers)
+    biomarkers = with_ours(job.settings.biomarkers, photograph=not job.reads_labels)
+    if job.settings.quality_only:
+        biomarkers = ()
     methods = (b.method or f"{b.name}: {b.definition.rstrip('.')}." for b in biomarkers)
     record = {
         "venule": job.version,
@@ -39,6 +41,7 @@ def make_record(job: Job, manifest: Manifest, skipped: dict[str, int]) -> dict[s
     if models:
         stated, own = job.options["quality_threshold"], models["quality"].card["settings"]
         record["quality_threshold"] = own["threshold"] if stated is None else stated
+        record["quality_decides"] = job.settings.quality_only or stated is not None
     return record
 
 
