@@ -11,9 +11,12 @@ from venule.cli import app
 from venule.datasets.grades import read_grades
 from venule.errors import UsageError
 from venule.evaluation.quality.metrics import binary_metrics, calibration_error
+from venule.field import crop_to_field
 from venule.geometry import resize
 from venule.io.tables import read_table
 from venule.models import load_model
+from venule.quality.gate import assess
+from venule.quality.view import View
 from venule.training.quality import paper as quality_paper
 from venule.training.quality.paper import Sample
 
@@ -78,6 +81,15 @@ def test_the_gates_recipe_gives_a_model_that_runs(folder, tmp_path, untrained):
     assert 0.5 <= model.card["settings"]["threshold"] <= 0.9
     assert np.shape(model.card["settings"]["weights"]) == (3, 30)
     assert model.run(np.zeros((4, 3, 128, 128), np.float32)).shape == (4, 3)
+
+
+def test_the_gate_trains_on_from_exactly_the_bundled_one(retina_rgb):
+    gate = pytest.importorskip("venule.training.quality.gate")
+    retina, bundled = crop_to_field(retina_rgb // 3), load_model("quality")
+    view = View.of(retina)
+    network = gate.Gate(np.stack([view.features, view.features / 2]), bundled).eval()
+    score = network([view])[0, 0].sigmoid().item()
+    assert score == pytest.approx(assess(retina, bundled).score, abs=0.02)
 
 
 def test_deepdrid_s_scales_become_gradable_reject_or_nothing(tmp_path):

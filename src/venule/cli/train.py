@@ -173,21 +173,29 @@ def quality(
         ),
     ] = QualityRecipe.PAPER,
     gradable: Gradable = None,
-    steps: Annotated[int | None, typer.Option(min=1, help=f"{GATE_STEPS} for the gate.")] = None,
+    start: Start = None,
+    steps: Annotated[
+        int | None, typer.Option(min=1, help=f"{GATE_STEPS} for the gate, or 500 with --from.")
+    ] = None,
     seed: Seed = 0,
     device: Device = Device.CPU,
 ) -> None:
     """Train a quality model on photographs graded good, usable or reject."""
-    if recipe is QualityRecipe.PAPER and (gradable or steps or device is not Device.CPU):
-        raise UsageError("--gradable, --steps and --device go with --recipe gate")
+    if recipe is QualityRecipe.PAPER and (gradable or start or steps or device is not Device.CPU):
+        raise UsageError("--gradable, --from, --steps and --device go with --recipe gate")
     graded = read_graded(folders, labels, gradable)
     if recipe is QualityRecipe.GATE:
         with _training_run(
-            out, steps or GATE_STEPS, seed, device.value, None, keep_last=True
+            out,
+            steps or (FINE_TUNING_STEPS if start else GATE_STEPS),
+            seed,
+            device.value,
+            None,
+            keep_last=True,
         ) as run:
             from venule.training.quality.gate import train_gate
 
-            scores = train_gate(graded, run)
+            scores = train_gate(graded, run, _starting_model("quality", start))
         return _announce(out, scores)
     from venule.training.quality.paper import train_paper
 

@@ -19,6 +19,7 @@ from venule.io.files import replacing
 from venule.models import EIGHT_BIT_FILE, NETWORK_FILE, Model
 
 TOLERANCE = 2e-3
+HALVED_WEIGHT = "parametrizations.weight.original"
 
 
 def export_onnx(
@@ -80,7 +81,9 @@ def export_network(network: nn.Module, out: Path, side_px: int | None = None) ->
 
 def load_weights(network: nn.Module, model: Model) -> None:
     """Give a network a model's weights. It may be wider than the model, and still acts the same."""
-    stored = {each.name: each for each in onnx.load(model.folder / NETWORK_FILE).graph.initializer}
+    initializers = onnx.load(model.folder / NETWORK_FILE).graph.initializer
+    # The gate's weights are stored in 16 bits, under a longer name.
+    stored = {each.name.replace(HALVED_WEIGHT, "weight"): each for each in initializers}
     state = network.state_dict()
     for name, fresh in state.items():
         if name.endswith("num_batches_tracked"):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import timm
 import torch
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
@@ -17,12 +18,12 @@ from torch.nn.utils import parametrize
 from venule.datasets.grades import Graded, Track, read_retinas, untracked
 from venule.errors import UsageError
 from venule.geometry import FLIPS
-from venule.models import NETWORK_FILE
+from venule.models import NETWORK_FILE, Model
 from venule.quality.gate import GOOD, REJECT, USABLE
 from venule.quality.vectors import NAMES
 from venule.quality.view import SIDE_PX, View
 from venule.training.cards import training_leg, write_card
-from venule.training.export import export_onnx
+from venule.training.export import export_onnx, load_weights
 from venule.training.loop import (
     Scores,
     TrainingRun,
@@ -66,9 +67,10 @@ class GradedExample:
 class Network(nn.Module):
     """ResNet-18 as far as its third stage, with the last two stages pooled into three logits."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, imagenet: bool) -> None:
         super().__init__()
-        self.body = pretrained(BACKBONE, features_only=True, out_indices=(2, 3))
+        build = pretrained if imagenet else timm.create_model
+        self.body = build(BACKBONE, features_only=True, out_indices=(2, 3))
         for name, parameter in self.body.named_parameters():
             parameter.requires_grad = name.startswith(("layer2", "layer3"))
         self.norm = nn.BatchNorm1d(128 + 2 * 256, affine=False, momentum=NORM_MOMENTUM)
@@ -89,13 +91,26 @@ class Gate(nn.Module):
     centre: Tensor
     scale: Tensor
 
-    def __init__(self, features: np.ndarray) -> None:
+    def __init__(self, features: np.ndarray, start: Model | None) -> None:
         super().__init__()
-        self.network = Network()
+        self.network = Network(imagenet=not start)
         self.topology = nn.Linear(len(NAMES), 3, bias=False)
         nn.init.zeros_(self.topology.weight)
         self.register_buffer("centre", torch.tensor(features.mean(axis=0)).float())
         self.register_buffer("scale", torch.tensor(4 * features.std(axis=0) + 1e-3).float())
+        if start:
+            self._load(start)
+
+    @torch.no_grad()
+    def _load(self, start: Model) -> None:
+        """A card's weights are for plain descriptors, and those here for standardised ones."""
+        settings = start.card["settings"]
+        if not settings["network"]:
+            raise UsageError(f"{start.folder} was trained by another recipe: it has no network")
+        load_weights(self.network, start)
+        weights, bias = torch.tensor(settings["weights"]), torch.tensor(settings["bias"])
+        self.topology.weight.copy_(weights * self.scale)
+        self.network.head.bias += bias + weights @ self.centre
 
     def forward(self, views: Sequence[View]) -> Tensor:
         device = self.centre.device.type
@@ -111,7 +126,9 @@ class Grading(TrainingTask):
     name = "quality"
     network: Gate
 
-    def __init__(self, examples: Sequence[GradedExample], run: TrainingRun) -> None:
+    def __init__(
+        self, examples: Sequence[GradedExample], run: TrainingRun, start: Model | None
+    ) -> None:
         super().__init__()
         held = _held_out([each.label for each in examples])
         self.examples = [each for each in examples if each.label.patient not in held]
@@ -123,7 +140,7 @@ class Grading(TrainingTask):
         )
         weights[[each.label.grade == GOOD for each in self.examples]] *= GOOD_WEIGHT
         self.chances = weights / weights.sum()
-        self.network = gate = Gate(np.array([each.view.features for each in self.examples]))
+        self.network = gate = Gate(np.array([each.view.features for each in self.examples]), start)
         rate = run.learning_rate or LEARNING_RATE
         heads = [*gate.network.head.parameters(), *gate.topology.parameters()]
         body = [each for each in gate.network.body.parameters() if each.requires_grad]
@@ -193,7 +210,9 @@ class Grading(TrainingTask):
         return np.array([each.label.grade for each in self.validation]), logits.cpu().numpy()
 
 
-def train_gate(graded: Sequence[Graded], run: TrainingRun, track: Track = untracked) -> Scores:
+def train_gate(
+    graded: Sequence[Graded], run: TrainingRun, start: Model | None = None, track: Track = untracked
+) -> Scores:
     """Train, calibrate on the validation part, and write the model to `run.out`."""
     check_free(run.out)
     check_enough(graded)
@@ -203,10 +222,10 @@ def train_gate(graded: Sequence[Graded], run: TrainingRun, track: Track = untrac
         if retina
     ]
     torch.manual_seed(run.seed)
-    task = Grading(examples, run)
+    task = Grading(examples, run, start)
     folders = list(dict.fromkeys(each.folder for each in graded))
     labels = zlib.crc32(repr([(each.path.name, each.grade) for each in graded]).encode())
-    scores = fit(task, run, folders, None, labels)
+    scores = fit(task, run, folders, start, labels)
     threshold = _calibrate(task)
     gate = task.network.cpu()
     for module in list(gate.modules()):
@@ -216,7 +235,9 @@ def train_gate(graded: Sequence[Graded], run: TrainingRun, track: Track = untrac
     export_onnx(gate.network, example, run.out / NETWORK_FILE, {0: torch.export.Dim("batch")})
     weights = (gate.topology.weight / gate.scale).detach().numpy()
     settings = quality_settings(weights, -weights @ gate.centre.numpy(), threshold, network=True)
-    write_card(run.out, "quality", settings, training_leg(run.command, folders, run.seed, scores))
+    write_card(
+        run.out, "quality", settings, training_leg(run.command, folders, run.seed, scores), start
+    )
     return {**scores, "threshold": threshold}
 
 
