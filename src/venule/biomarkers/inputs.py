@@ -10,9 +10,9 @@ import numpy as np
 from venule.errors import PhotographError, UsageError
 from venule.field import Field
 from venule.geometry import Circle
-from venule.io.labels import NOT_A_MASK, NOT_LABELS, read_labels, read_mask
+from venule.io.labels import NOT_A_MASK, NOT_LABELS, ImageSource, read_labels, read_mask
 
-Image = PathLike[str] | str | np.ndarray
+Image = ImageSource
 Triple = tuple[float, float, float]
 
 SMALLEST_DISC_PX = 5  # radius
@@ -54,6 +54,7 @@ def likely_view(codes: np.ndarray) -> np.ndarray | None:
 
 
 def disc_circle(disc: Triple) -> Circle:
+    """The disc from (x, y, radius) in pixels. A radius given as a share is refused."""
     circle = Circle(*numbers(disc, "the disc", "x", "y", "radius"))
     if circle.radius < SMALLEST_DISC_PX:
         raise UsageError(
@@ -63,6 +64,7 @@ def disc_circle(disc: Triple) -> Circle:
 
 
 def numbers(given: object, what: str, *names: str) -> list[float]:
+    """One finite number for each of `names`, or a UsageError that says `what` they were for."""
     wrong = UsageError(f"expected {what} as ({', '.join(names)}) in pixels, not {given!r}")
     try:
         values = np.asarray(given, float)
