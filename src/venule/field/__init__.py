@@ -155,11 +155,10 @@ def find_field(photo: np.ndarray) -> Field:
         level = level_over(small, surround)
         dimmest = largest_outline(lit_above(level))
     if shows_several_fields(small, level, rough):
-        raise PhotographError(
-            "two or more retinas in one picture, as on a page or in a stereo pair: "
-            "save each as a file of its own",
-            "two_fields",
-        )
+        problem = "two or more retinas in one picture, as on a page or in a stereo pair"
+        # With no rim to go by, the parts may as well be a face and a hand.
+        ending = ": save each alone" if rough else "; or not a colour fundus photograph"
+        raise PhotographError(problem + ending, "two_fields")
     if rough is None:
         (x, y), radius = cv2.minEnclosingCircle(dimmest)
         rim = Rim.of(Circle(x, y, radius + 1)).scaled(step)
