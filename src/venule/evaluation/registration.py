@@ -36,14 +36,14 @@ def score_control_points(points: Path, analysis_of: Callable[[str], Analysis]) -
         analysis_of: From an image's name in that table to its analysis.
 
     Raises:
-        UsageError: The table lacks a column, or a coordinate is blank or no number.
+        UsageError: The table lacks a column, or a cell is blank or no number.
     """
     table = read_table(points, ("image_a", "image_b", *COORDINATES), ("pair",))
     by_pair = defaultdict(list)
     for row in table.rows:
         images = row["image_a"], row["image_b"]
         coordinates = [table.number(row, name) for name in COORDINATES]
-        if None in coordinates:
+        if None in coordinates or not all(images):
             raise table.fault(row, "a control point has a blank")
         by_pair[row.get("pair") or " and ".join(images), *images].append(coordinates)
     scores = []

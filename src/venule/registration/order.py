@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache
 
-# A reading is tried on all of a study's visits, so one 25th settles which number is the day.
+# A reading is tried on all of a study's visits, so a single 25/01 settles which is the day.
 DAY_FIRST = ("%d %m %Y", "%d %m %y")
 MONTH_FIRST = ("%m %d %Y", "%m %d %y")
 UNAMBIGUOUS = (
@@ -15,6 +16,7 @@ UNAMBIGUOUS = (
 OPENING = (r"screen", r"baseline|bl\b|pre|before")  # names that start so come before all others
 UNIT_DAYS = {"d": 1, "day": 1, "w": 7, "wk": 7, "week": 7, "m": 30.44, "mo": 30.44, "month": 30.44}
 UNIT_DAYS |= {"y": 365.25, "yr": 365.25, "year": 365.25}
+DAYS_REMEMBERED = 2**15  # a large study has many times of day, but few days
 
 _NUMBER = r"-?\d+(?:[.,]\d+)?"
 _TIME = re.compile(r"[t ]+(\d{1,2}):(\d\d)(?::(\d\d))?[\d.]* ?([ap]m)?(?:z|[+-][\d:]+)?$")
@@ -79,8 +81,13 @@ def _date(visit: str, formats: tuple[str, ...]) -> tuple[datetime, int] | None:
         hours, minutes, rest = (int(part or 0) for part in time.groups()[:3])
         hours = hours % 12 + 12 * (time[4] == "pm") if time[4] else hours
         text, seconds = text[: time.start()], 3600 * hours + 60 * minutes + rest
-    text = re.sub(r"[\s/.,_-]+", " ", text)
+    day = _day(re.sub(r"[\s/.,_-]+", " ", text), formats)
+    return (day, seconds) if day else None
+
+
+@lru_cache(maxsize=DAYS_REMEMBERED)
+def _day(text: str, formats: tuple[str, ...]) -> datetime | None:
     for each in formats:
         with suppress(ValueError):
-            return datetime.strptime(text, each), seconds
+            return datetime.strptime(text, each)
     return None
