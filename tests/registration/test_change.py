@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from registration.eyes import eye, photographed, pose, vessels
 
+from venule.anatomy.appearance import Appearance
 from venule.labels import ARTERY, VEIN
 from venule.registration.change import measure_change
 from venule.registration.columns import COLUMNS, MEASURES
@@ -73,6 +76,15 @@ def test_veins_that_wind_more_show_in_their_tortuosity():
     found = change(photographed(0, pose(3), winding))
     assert found["vein_tortuosity_change"] == pytest.approx(true, rel=0.3)
     assert abs(found["artery_tortuosity_change"]) < true / 10
+
+
+def test_vessels_that_a_shadow_hides_are_not_lost():
+    later, obscured = eye(0, 1), np.indices((64, 64))[0] < 24
+    labels = later.labels * (np.arange(len(later.labels)) > 230)[:, None]
+    shadow = Appearance(1, 1, 1, 1, 1, obscured, later.frame)
+    found = change(replace(later, labels=labels, appearance=shadow))
+    assert found["vessel_density_change_percent"] == pytest.approx(0, abs=1.5)
+    assert found["shared_area"] < 0.7
 
 
 def test_lost_vessels_lower_the_density_and_widen_the_errors_of_calibre():

@@ -13,6 +13,7 @@ import numpy as np
 
 from venule.biomarkers.formulas import knudtson
 from venule.biomarkers.kinds import PLURALS
+from venule.biomarkers.resolved import wide_enough
 from venule.biomarkers.tortuosity import SHORTEST
 from venule.geometry import Frame
 from venule.reasons import Blank
@@ -35,7 +36,7 @@ SHORTEST_TRUNK = 0.2  # disc radii of it that both photographs must show
 FEWEST_TRUNKS = 3
 FEWEST_STRETCHES = 3
 GRID_SIDE, BLOCKS = 20, 5  # the warp is sampled on a grid this fine, and density in blocks
-RIM_PX = 3  # of the coverage: the edge of a field hides vessels
+RIM_PX = 6  # of the coverage: the edge of a field hides vessels
 LEAST_SHARED_AREA = 0.1
 
 # The shared parts, fitted to the training folders of the repeats. All are shares of the value.
@@ -197,17 +198,24 @@ def _tortuosity(kind: str, stretches: list[Stretch], radius_px: float) -> Cells:
 
 
 def _density(first: VesselPattern, second: VesselPattern, match: Match) -> Cells:
-    """Of all vessels, whatever their kind, in the area that both show."""
-    views = [each.field.mask(each.frame).view(np.uint8) for each in (first, second)]
-    later, later_view = _onto_first(np.dstack([second.coverage, views[1]]), first, second, match)
+    """Of the vessels that count for density, whatever their kind, in the area that both show."""
+    radius_px = first.disc.radius if first.disc else usual_disc_radius_px(first)
+    earlier, later = (
+        each.coverage & wide_enough(each.coverage, radius_px / zoom * each.frame.scale)
+        for each, zoom in ((first, 1), (second, match.magnification))
+    )
+    later, later_seen = _onto_first(np.dstack([later, second.seen]), first, second, match)
     rim = np.ones((2 * RIM_PX + 1,) * 2, np.uint8)
-    shared = cv2.erode(views[0] & later_view, rim, borderValue=0)
-    share = np.count_nonzero(shared) / np.count_nonzero(cv2.erode(views[0], rim, borderValue=0))
+    shared, in_view = (
+        cv2.erode(each, rim, borderValue=0)
+        for each in (first.seen & later_seen, first.field.mask(first.frame).view(np.uint8))
+    )
+    share = np.count_nonzero(shared) / np.count_nonzero(in_view)
     yield "shared_area", share
     blocks = (BLOCKS, SIDE_PX // BLOCKS) * 2
     before, after = (
         (each * shared).reshape(blocks).sum(axis=(1, 3), dtype=float).ravel()
-        for each in (first.coverage, later)
+        for each in (earlier, later)
     )
     value: float | Blank = LITTLE_SHARED
     error = value

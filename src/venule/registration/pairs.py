@@ -59,7 +59,8 @@ def compare(baseline: Analysis, later: Analysis) -> Change | None:
     """
     patterns = []
     for each in map(_checked, (baseline, later)):
-        if each.withheld or not (pattern := pattern_of(each)):
+        is_measured = any(value is not None for value in (each.measurements or {}).values())
+        if not is_measured or not (pattern := pattern_of(each)):
             raise UsageError(
                 f"{each.name} has no measures to compare: {each.reason or 'none made'}"
             )
@@ -75,7 +76,9 @@ def pattern_of(analysis: Analysis) -> VesselPattern | None:
     if anatomy is None or found is None:
         return None
     field, fovea = analysis.field_of_view, anatomy.landmarks.fovea
-    return VesselPattern(anatomy.labels, field, found.trees, found.trunks, fovea)
+    return VesselPattern(
+        anatomy.labels, field, found.trees, found.trunks, fovea, anatomy.appearance
+    )
 
 
 def _found_pattern(analysis: Analysis) -> VesselPattern:

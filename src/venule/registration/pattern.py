@@ -7,16 +7,18 @@ import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from venule.anatomy.appearance import Appearance
 from venule.biomarkers.trunks import Trunk
 from venule.field import Field
-from venule.geometry import Circle, Frame, Point
+from venule.geometry import Circle, Frame, Point, resize
 from venule.tracing.canvas import FULL
 from venule.tracing.trees import Segment
 from venule.tracing.vasculature import Trees
 
+SIDE_PX = 640  # of the coverage: the thinnest vessel that counts for density is two pixels wide
 # Chosen for the most right matches in the training pairs of FIRE. A mask has few blobs and many
 # edges, so both of SIFT's thresholds are looser than its defaults.
-SIDE_PX = 320
+KEYPOINT_SIDE_PX = 320
 CONTRAST, EDGE_RATIO = 0.01, 20
 
 
@@ -59,6 +61,7 @@ class VesselPattern:
     trees: Trees
     trunks: list[Trunk]
     fovea: Point | None
+    appearance: Appearance | None = None
 
     @property
     def disc(self) -> Circle | None:
@@ -92,14 +95,24 @@ class VesselPattern:
             cv2.threshold(self.labels, 0, FULL, cv2.THRESH_BINARY)[1]
         )
 
+    @property
+    def seen(self) -> np.ndarray:
+        """1 where the pixels of `coverage` are in view, and in neither shadow nor glare."""
+        seen = self.field.mask(self.frame).view(np.uint8)
+        if self.appearance:
+            clear = (~self.appearance.obscured).view(np.uint8)
+            seen &= cv2.resize(clear, seen.shape, interpolation=cv2.INTER_NEAREST_EXACT)
+        return seen
+
     @cached_property
     def keypoints(self) -> tuple[np.ndarray, np.ndarray]:
         """Complex points, and their (n, 128) descriptors of unit length (RootSIFT)."""
         sift = cv2.SIFT.create(contrastThreshold=CONTRAST, edgeThreshold=EDGE_RATIO)
-        found, histograms = sift.detectAndCompute(self.coverage, None)
+        small = replace(self.frame, side_px=KEYPOINT_SIDE_PX)
+        found, histograms = sift.detectAndCompute(resize(self.coverage, (small.side_px,) * 2), None)
         if not found:
             return np.zeros(0, complex), np.zeros((0, sift.descriptorSize()))
-        points = as_complex(self.frame.points_to_photo([each.pt for each in found]))
+        points = as_complex(small.points_to_photo([each.pt for each in found]))
         return points, np.sqrt(histograms / histograms.sum(axis=1, keepdims=True))
 
     @cached_property
