@@ -45,8 +45,7 @@ class Participants:
         )
         kept = row["status"] == OK and not row.get("excluded")
         if (side := row.get("laterality")) and kept and row["image"] not in self._misfiled:
-            error, score = row.get("expected_error_percent") or inf, row.get("quality_score") or 0
-            rank = (row.get("avr") is None, error, -score, row["image"])
+            rank = photograph_rank(row)
             visit.best[side] = min(visit.best.get(side, rank), rank)
 
     def best_images(self) -> list[str]:
@@ -71,6 +70,12 @@ class Participants:
                 **dict(zip(self._carried, visit.agreed, strict=True)),
                 **{column.name: _of_both(column, eyes) for column in columns},
             }
+
+
+def photograph_rank(row: dict[str, Any]) -> tuple[bool, float, float, str]:
+    """Sorts an eye's photographs, the best first: with an AVR, surest, and best graded."""
+    error, score = row.get("expected_error_percent") or inf, row.get("quality_score") or 0
+    return row.get("avr") is None, error, -score, row["image"]
 
 
 def _averaged(results: Results) -> list[Column]:

@@ -124,6 +124,8 @@ def _columns(described: Iterable[dict[str, Any]]) -> list[Column]:
     today = {each.name: {"title": each.title, "group": each.group} for each in COLUMNS}
     columns = []
     for stored in described:
-        fields = today.get(stored["column"], {}) | stored | {"type": TYPES[stored["type"]]}
+        fields: dict[str, Any] = (
+            today.get(stored["column"], {}) | stored | {"type": TYPES[stored["type"]]}
+        )
         columns.append(Column(fields.pop("column"), **fields))
     return columns
