@@ -32,6 +32,7 @@ def describe_columns(
 ) -> list[dict]:
     """Each column's place among the files, and its wording, with the main measures first."""
     found, described = places(table), []
+    errors = {column.error_of: name for name, column in catalogue.items() if column.error_of}
     for name in dict.fromkeys([*main, *catalogue]):
         column, values = catalogue[name], table[name]
         used = (values != "").any() if is_text(values) else values.notna().any()
@@ -45,6 +46,13 @@ def describe_columns(
             entry["kind"] = "int"
         if f"{name}_automatic" in catalogue:
             entry["automatic"] = f"{name}_automatic"
+        if name in errors:
+            entry["error"] = errors[name]
+        if column.icc is not None and column.cv_percent is not None:
+            entry["definition"] += (
+                f" In repeat photographs of one eye its ICC is {column.icc:.2f}, and it varies by"
+                f" {column.cv_percent:.2g} %."
+            )
         if name in orders:
             unread = orders[name].index[orders[name].isna()]
             if examples := [each for each in unread if each.lower() not in BLANKS]:
@@ -55,7 +63,7 @@ def describe_columns(
 
 def measure_groups(described: Sequence[dict]) -> list[str]:
     """The headings under which the measures stand, in their order."""
-    beside_others = {column.get("automatic") for column in described}
+    beside_others = {column.get(key) for column in described for key in ("automatic", "error")}
     groups = dict.fromkeys(c.get("group") for c in described if c["name"] not in beside_others)
     return [group for group in groups if group not in (None, QUALITY, PHOTOGRAPH, MANIFEST_GROUP)]
 

@@ -3,7 +3,7 @@
 import json
 import threading
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,7 @@ from venule.io.images import read_photograph
 from venule.report.assets import layers_of
 from venule.report.cells import page_cells
 from venule.review import backlog
-from venule.review.edits import Edit, corrections_after, outline_of
+from venule.review.edits import Edit, corrections_after, course_through, outline_of
 from venule.review.pictures import TILE_PX
 from venule.review.publishing import Publisher
 from venule.review.undoing import Step, Steps
@@ -58,6 +58,9 @@ class Desk:
         self._one_at_a_time = threading.RLock()
         self._reading = threading.Lock()
         self._read = lru_cache(OPEN_EYES - 1)(lambda path, _: read_photograph(path).rgb)
+        self._follow = lru_cache(1)(  # a course that was shown need not be found again to be added
+            lambda eye, clicks: course_through(eye, clicks, self.photograph(eye.name))
+        )
         if behind:
             self.publisher.wake()
 
@@ -77,7 +80,7 @@ class Desk:
 
     def outline(self, image: str, revision: str, edit: Edit) -> dict[str, Any]:
         analysis = self._as_seen(image, revision).analysis
-        return outline_of(analysis, edit, partial(self.photograph, image))
+        return outline_of(analysis, edit, self._follow)
 
     def trial(self, image: str, revision: str, edit: Edit) -> dict[str, Any]:
         """The values that an edit would give."""
@@ -182,7 +185,7 @@ class Desk:
                 raise UsageError(f"there is nothing to {action}")
             corrections = steps[-1].corrections(_found(analysis))
         else:
-            corrections = corrections_after(analysis, edit, partial(self.photograph, analysis.name))
+            corrections = corrections_after(analysis, edit, self._follow)
         return with_corrections(analysis, corrections)
 
     def _row(self, store: Store, image: str) -> dict[str, Any]:

@@ -16,13 +16,14 @@ from venule.review.following import Course, add_vessel, follow_vessel, like_trac
 from venule.review.selecting import Scope, Selection, relabel, select
 
 Edit = dict[str, Any]
-ReadPhotograph = Callable[[], np.ndarray]
+Clicks = tuple[tuple[float, float], ...]
+Follow = Callable[[Analysis, Clicks], Course]
 
 CODES = {"artery": ARTERY, "vein": VEIN, "unknown": UNKNOWN, "none": BACKGROUND}
 MOST_CLICKS = 50
 
 
-def corrections_after(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> Corrections:
+def corrections_after(eye: Analysis, edit: Edit, follow: Follow) -> Corrections:
     """An eye's corrections with one more edit.
 
     Args:
@@ -31,24 +32,24 @@ def corrections_after(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> 
             "relabel": `at`, `reach_px`, `scope`, and `to` of artery, vein, other or none.
             "add": `points`, and `to` of artery or vein.
             "disc", "fovea": `place`. "reset": nothing.
-        photograph: Gives the RGB pixels, which only "add" needs.
+        follow: `course_through` with the photograph's pixels, which only "add" needs.
 
     Raises:
         UsageError: The edit is malformed, or finds no vessel.
     """
     assert eye.labels is not None
-    match choice(edit, "action", ("relabel", "add", "disc", "fovea", "reset")):
+    match _choice(edit, "action", ("relabel", "add", "disc", "fovea", "reset")):
         case "relabel":
             if (selection := _selection(eye, edit)) is None:
                 raise UsageError("there is no vessel there")
-            to = choice(edit, "to", ("artery", "vein", "other", "none"))
+            to = _choice(edit, "to", ("artery", "vein", "other", "none"))
             if to == "other" and selection.code == UNKNOWN:
                 raise UsageError("its kind is unknown: make it an artery or a vein")
             code = CROSSING ^ selection.code if to == "other" else CODES[to]
             return _with_labels(eye, relabel(eye.labels, selection, code))
         case "add":
-            code = CODES[choice(edit, "to", ("artery", "vein"))]
-            return _with_labels(eye, add_vessel(eye.labels, _course(eye, edit, photograph), code))
+            code = CODES[_choice(edit, "to", ("artery", "vein"))]
+            return _with_labels(eye, add_vessel(eye.labels, follow(eye, _clicks(edit)), code))
         case "disc":
             return replace(eye.corrections, disc=Circle(*_numbers(edit, "place", 3).round(1)))
         case "fovea":
@@ -56,12 +57,12 @@ def corrections_after(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> 
     return Corrections()
 
 
-def outline_of(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> dict[str, Any]:
+def outline_of(eye: Analysis, edit: Edit, follow: Follow) -> dict[str, Any]:
     """The pixels that a "relabel" or an "add" would change, as the page draws them."""
     assert eye.labels is not None
     mask = np.zeros_like(eye.labels)
-    if choice(edit, "action", ("relabel", "add")) == "add":
-        course = _course(eye, edit, photograph)
+    if _choice(edit, "action", ("relabel", "add")) == "add":
+        course = follow(eye, _clicks(edit))
         mask = add_vessel(mask, course, ARTERY)
         found: dict[str, Any] = {"width_px": float(np.median(course.widths_px))}
     elif selection := _selection(eye, edit):
@@ -72,7 +73,17 @@ def outline_of(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> dict[st
     return found | {"outline": outline_path(labels_on_crop(mask, eye.findings.frame) > 0)}
 
 
-def choice(request: Edit, key: str, allowed: tuple[str, ...]) -> Any:
+def course_through(eye: Analysis, clicks: Clicks, rgb: np.ndarray) -> Course:
+    """The vessel that clicks on an eye's photograph mean."""
+    assert eye.labels is not None and eye.measurements is not None
+    points, field = np.array(clicks), eye.field_of_view
+    if not field.contains(*points.T).all():
+        raise UsageError("a point lies outside the field of view")
+    course = follow_vessel(rgb, eye.labels, points, field.diameter_px)
+    return like_traced(course, rgb, eye.measurements.trees, field.diameter_px)
+
+
+def _choice(request: Edit, key: str, allowed: tuple[str, ...]) -> Any:
     if request.get(key) not in allowed:
         raise UsageError(f"expected {key} to be one of {', '.join(allowed)}")
     return request[key]
@@ -96,16 +107,12 @@ def _with_labels(eye: Analysis, labels: np.ndarray) -> Corrections:
 def _selection(eye: Analysis, edit: Edit) -> Selection | None:
     assert eye.labels is not None and eye.measurements is not None
     click, reach_px = Point(*_numbers(edit, "at", 2)), abs(float(_numbers(edit, "reach_px")))
-    scope = choice(edit, "scope", get_args(Scope))
+    scope = _choice(edit, "scope", get_args(Scope))
     return select(eye.labels, eye.measurements.trees, click, reach_px, scope)
 
 
-def _course(eye: Analysis, edit: Edit, photograph: ReadPhotograph) -> Course:
-    assert eye.measurements is not None
-    clicks, field = _numbers(edit, "points", -1, 2), eye.field_of_view
+def _clicks(edit: Edit) -> Clicks:
+    clicks = _numbers(edit, "points", -1, 2)
     if not 2 <= len(clicks) <= MOST_CLICKS:
         raise UsageError(f"a vessel takes 2 to {MOST_CLICKS} points")
-    if not field.contains(*clicks.T).all():
-        raise UsageError("a point lies outside the field of view")
-    course = follow_vessel(photograph(), clicks, field.diameter_px)
-    return like_traced(course, photograph(), eye.measurements.trees, field.diameter_px)
+    return tuple((x, y) for x, y in clicks.tolist())

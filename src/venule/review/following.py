@@ -26,6 +26,7 @@ RIDGE_SIGMAS = (1.2, 2.0, 3.2)  # each answers best to a vessel about three time
 SNAP = 4  # how far a click may miss the vessel
 LEEWAY = 0.4  # how far the path may stray from the line between two clicks, over its length
 SEARCH_PIXELS = 40_000  # a longer leg is searched on a coarser grid, to stay quick
+DETOUR = 0.1  # a step costs double where going by it lengthens the leg by this share
 OFF_RIDGE = 0.15  # of a strong ridge: the cost of a step falls with the square of this plus ridge
 PATH_SIGMA = 2.5  # smooths the grid's steps away
 FAINTEST = 0.03  # of the light: nearly all thin vessels take over 0.05, and plain retina about this
@@ -42,11 +43,15 @@ class Course:
     widths_px: np.ndarray
 
 
-def follow_vessel(rgb: np.ndarray, clicks: np.ndarray, field_diameter_px: float) -> Course:
+def follow_vessel(
+    rgb: np.ndarray, labels: np.ndarray, clicks: np.ndarray, field_diameter_px: float
+) -> Course:
     """Follow a vessel through some points on it.
 
     Args:
         rgb: The photograph, as (rows, columns, 3) of uint8.
+        labels: The vessels that are known already. The path crosses them, but runs along one
+            only from a click on its kind.
         clicks: Two or more points along the vessel, in order, as (n, 2) in its pixels.
         field_diameter_px: The size of the field of view, which sets that of the vessels sought.
 
@@ -59,7 +64,7 @@ def follow_vessel(rgb: np.ndarray, clicks: np.ndarray, field_diameter_px: float)
     if (clicks < 0).any() or (clicks > np.subtract(rgb.shape[1::-1], 1)).any():
         raise UsageError("a point lies outside the photograph")
     unit_px = field_diameter_px / WORKING_FIELD_PX
-    legs = [_leg(rgb, start, end, unit_px) for start, end in pairwise(clicks)]
+    legs = [_leg(rgb, labels, np.array(ends), unit_px) for ends in pairwise(clicks)]
     xy = _evenly(np.vstack(legs), unit_px)
     if len(xy) < 2 * SNAP:
         raise UsageError("the points are too close together")
@@ -132,10 +137,10 @@ def _ridges(image: np.ndarray, sigmas: np.ndarray) -> np.ndarray:
     return best
 
 
-def _leg(rgb: np.ndarray, start: np.ndarray, end: np.ndarray, unit_px: float) -> np.ndarray:
+def _leg(rgb: np.ndarray, labels: np.ndarray, ends: np.ndarray, unit_px: float) -> np.ndarray:
     """The path from one click to the next, in the photograph's pixels."""
-    ends = np.array([start, end])
-    margin_px = LEEWAY * float(np.hypot(*(end - start))) + PROFILE_REACH * unit_px
+    length_px = float(np.hypot(*(ends[1] - ends[0])))
+    margin_px = LEEWAY * length_px + PROFILE_REACH * unit_px
     window = Window.around(ends, margin_px, rgb.shape)
     pixel_px = max(unit_px, np.sqrt(np.prod(window.shape) / SEARCH_PIXELS))
     ridges = _ridges(
@@ -143,10 +148,17 @@ def _leg(rgb: np.ndarray, start: np.ndarray, end: np.ndarray, unit_px: float) ->
     )
     scale = np.divide(window.shape, ridges.shape)[::-1]
     on_grid = (ends - window.corner + 0.5) / scale - 0.5
+    known = cv2.resize(labels[window.slices], ridges.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    clicked_kinds = np.bitwise_or.reduce(ndimage.map_coordinates(labels, ends.T[::-1], order=0))
+    ridges[(known > 0) & (known & clicked_kinds == 0)] = 0
     first, last = (_snapped(ridges, end, SNAP * unit_px / pixel_px) for end in on_grid)
     # A ridge stronger than the clicked one is no cheaper, or the path would leave for a trunk.
     clicked = max(ridges.flat[first], ridges.flat[last], 1e-6)
     cost = (OFF_RIDGE + np.minimum(ridges / clicked, 1)) ** -2
+    # Of two ridges the straighter way is likelier, as clicks are put at the bends.
+    ys, xs = np.ogrid[: cost.shape[0], : cost.shape[1]]
+    detour = np.sum([np.hypot(xs - x, ys - y) for x, y in on_grid], axis=0) * pixel_px - length_px
+    cost *= 1 + detour.clip(0) / (DETOUR * length_px + SNAP * unit_px)
     rows, columns = np.unravel_index(_cheapest_path(cost, first, last), cost.shape)
     return (np.column_stack([columns, rows]) + 0.5) * scale - 0.5 + window.corner
 

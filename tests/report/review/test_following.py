@@ -13,6 +13,7 @@ from venule.review.following import Course, add_vessel, follow_vessel, like_trac
 from venule.tracing.phantoms import BLUE, RED, draw, line, sine
 
 FIELD_PX = 1200
+NONE = np.zeros((300, 500), np.uint8)
 WAVE = sine(400, 200, 25) + 50 + 150j
 
 
@@ -31,7 +32,7 @@ def xy(points):
 @pytest.mark.parametrize("width_px", [5, 9, 14])
 def test_path_and_width_follow_the_photograph(width_px):
     clicks = xy(WAVE[[5, 60, -5]]) + np.array([2, -2])
-    course = follow_vessel(photographed((WAVE, width_px, RED)), clicks, FIELD_PX)
+    course = follow_vessel(photographed((WAVE, width_px, RED)), NONE, clicks, FIELD_PX)
     fine = np.interp(np.arange(0, len(WAVE) - 1, 0.1), range(len(WAVE)), WAVE)
     assert KDTree(xy(fine)).query(course.xy)[0].max() < 2
     assert np.median(course.widths_px) == pytest.approx(width_px, abs=0.7)
@@ -39,14 +40,14 @@ def test_path_and_width_follow_the_photograph(width_px):
 
 def test_a_thin_vessel_is_not_left_for_a_trunk_beside_it():
     photo = photographed((line(50 + 150j, 450 + 150j), 4, RED), (line(180j, 500 + 180j), 14, BLUE))
-    course = follow_vessel(photo, np.array([(60, 150), (440, 150)]), FIELD_PX)
+    course = follow_vessel(photo, NONE, np.array([(60, 150), (440, 150)]), FIELD_PX)
     assert abs(course.xy[:, 1] - 150).max() < 2
 
 
 def test_blur_widens_an_added_vessel_no_more_than_the_others():
     known, missed = (line(20 + 60j, 480 + 80j), 5, BLUE), (line(20 + 220j, 480 + 200j), 5, RED)
     photo = photographed(known, missed, blur_px=3)
-    course = follow_vessel(photo, xy(missed[0][[1, -2]]), FIELD_PX)
+    course = follow_vessel(photo, NONE, xy(missed[0][[1, -2]]), FIELD_PX)
     trees = venule.measure(draw((300, 500), known), (0, 0, 40)).trees
     assert np.median(course.widths_px) > 6.5
     scaled = like_traced(course, photo, trees, FIELD_PX)
@@ -76,5 +77,5 @@ def test_an_added_vessel_crosses_the_other_kind_and_widens_none_of_its_own():
 def test_clicks_that_make_no_vessel_are_refused(clicks, words):
     with pytest.raises(UsageError, match=words):
         follow_vessel(
-            photographed((line(10j, 500 + 10j), 8, RED)), np.array(clicks, float), FIELD_PX
+            photographed((line(10j, 500 + 10j), 8, RED)), NONE, np.array(clicks, float), FIELD_PX
         )

@@ -31,11 +31,11 @@ function place(column, number) {
     el("span", { class: "track" }, el("i", { style: `left: ${percent}%` })), words);
 }
 
-/** Half the width of a value's 95 % interval. Its error may be stored in another unit. */
-function margin(value, { name, error }) {
-  const half = error ? (summary.interval_errors * value(error.column) * value(name)) / value(error.of) : NaN;
+/** Half the width of a value's 95 % interval. */
+function margin(value, { error }) {
+  const half = error ? summary.interval_errors * value(error) : NaN;
   return Number.isFinite(half) &&
-    el("small", { title: "95 % of repeat photographs fall within this" }, ` ± ${Number(half.toPrecision(2))}`);
+    el("small", { title: "The 95 % interval" }, ` ± ${Number(half.toPrecision(2))}`);
 }
 
 /** What a corrected value was before, where it shows a difference. */
