@@ -13,20 +13,17 @@ import time
 from pathlib import Path
 
 import cv2
+from report_support import MANIFEST, chromium, full_rows
 
 import venule
 from venule.analysis import COLUMNS
 from venule.drawing.pictures import write_jpeg
 from venule.report import asset_paths, write_assets, write_report
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from report.browsing import chromium
-from report.samples import MANIFEST, full_rows
-
 PICTURED_ROWS = 2000
 # What has to be on screen for each address.
 SCREENS = {
-    "overview": ("", "#look-borderline .card"),
+    "overview": ("", ".lists .card"),
     "gallery by AVR": ("view=gallery&sort=avr", "#cards .card"),
     "photograph": ("photo=site-0/000000_0.jpg", "#stage image"),
 }
@@ -39,7 +36,7 @@ STOPWATCH = """(function watch() {
 
 def time_photographs(photographs: list[Path], out: Path) -> None:
     for path in photographs:
-        analysis = venule.analyze(path, measure_rejected=True)
+        analysis = venule.analyze(path)
         start = time.process_time()
         write_jpeg(analysis.overlay(), out / "overlay.jpg")
         write_assets(analysis, out)
@@ -57,7 +54,7 @@ def time_cohort(count: int, out: Path, assets: tuple[Path, ...]) -> Path:
     start = time.process_time()
     index = write_report(out, full_rows(count), COLUMNS, MANIFEST, {})
     seconds = time.process_time() - start
-    size = sum(file.stat().st_size for file in index.parent.glob("build-*/*/*"))
+    size = sum(file.stat().st_size for file in index.parent.glob("build-*/**/*.js"))
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(
         f"{count:,} rows: {seconds:.1f} CPU s with making them up, {size / count / 1000:.1f} kB a "

@@ -42,20 +42,21 @@ def test_a_manifests_numbers_are_read_as_its_other_cells_are():
 
 
 def test_outcomes_are_counted_by_cause_in_any_order():
-    glare, blurred = ("glare", "glare"), ("blurred", "blurred")
+    glare, blurred = ("poor_quality", "glare"), ("poor_quality", "blurred")
     table = table_of(
         {"vessel_density": 0.1},
         {"quality_grade": "usable"},
         {"status": "rejected", "venule:causes": [glare, blurred]},
         {"status": "rejected", "venule:causes": [blurred, glare]},
-        *({"status": "failed", "reason": f"cause {i}"} for i in range(8)),
+        *({"status": "failed", "reason": f"cause {i}"} for i in range(6)),
+        *({"status": "failed", "venule:causes": [("too_small", f"{i} px")]} for i in range(2)),
     )
     table["venule:cause"] = summary.common_causes(table)
     found = summary.outcomes(table)
     assert [each["count"] for each in found.values()] == [2, 2, 8]
     assert (found["ok"]["parts"], found["ok"]["unmeasured"]) == ([("good", 1), ("usable", 1)], 1)
     assert found["rejected"]["parts"] == [("blurred, glare", 2)]
-    assert found["failed"]["parts"][5:] == [("other reasons", 3)]
+    assert found["failed"]["parts"][::5] == [("too small", 2), ("other reasons", 2)]
 
 
 @pytest.mark.parametrize("values", [[0], [3, 3, 3], [1] * 20 + [2], [*range(50), 1e9, np.nan]])

@@ -11,7 +11,8 @@ NOT_MEASURED = "Not measured"
 PAGE_COLUMNS = (
     Column("venule:standing", str, "", "The status in words.", "Status"),
     Column("venule:notice", str, "", "Why it has no measures."),
-    Column("venule:cause", str, "", "The kind of fault, without its detail.", "Cause"),
+    Column("venule:cause", str, "", "Why it was rejected, or failed.", "Cause"),
+    Column("venule:cause_code", str, "", "The same as flow.csv has it."),
     Column("venule:blanks", str, "", "JSON: the words and the columns of each cause of a blank."),
     Column("venule:side", str, "", "Which eye it is, and whether that was inferred."),
     Column("venule:best", bool, "", "Whether it is in eyes.csv.", "Best photograph of each eye"),
@@ -57,6 +58,7 @@ def page_cells(row: dict[str, Any], *, measuring: bool) -> dict[str, Any]:
         "venule:standing": standing,
         "venule:notice": notice,
         "venule:cause": "" if status == "ok" else ", ".join(causes) or reason,
+        "venule:cause_code": ", ".join(sorted({code for code, _ in row.get(CAUSES) or ()})),
         "venule:blanks": json.dumps(blanks or [(reason, [])]) if blanks or reason else "",
         "venule:side": f"{side.capitalize()} eye{inferred}" if side else "",
         "venule:best": bool(row.get(BEST_OF_EYE)),

@@ -46,7 +46,10 @@ def main_measures(table: pd.DataFrame) -> list[str]:
 
 def common_causes(table: pd.DataFrame) -> pd.Series:
     """Each row's cause, with all but the commonest of its status made one."""
-    causes = table["venule:cause"].astype(object)
+    causes, codes = (table[name].astype(object) for name in ("venule:cause", "venule:cause_code"))
+    # Words that hold a file's own size or name would each count apart. Faults of quality should.
+    detailed = (causes.groupby(codes).transform("nunique") > 1) & ~codes.isin(["", "poor_quality"])
+    causes[detailed] = [code.replace("_", " ") for code in codes[detailed]]
     for status in STATUSES:
         rows = table["status"] == status
         rare = causes[rows].value_counts().index[MOST_CAUSES:]
