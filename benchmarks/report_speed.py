@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 
 import cv2
@@ -19,6 +20,7 @@ import venule
 from venule.analysis import COLUMNS
 from venule.drawing.pictures import write_jpeg
 from venule.report import asset_paths, write_assets, write_report
+from venule.report.assets import TELLING_COLUMNS
 
 PICTURED_ROWS = 2000
 # What has to be on screen for each address.
@@ -46,13 +48,15 @@ def time_photographs(photographs: list[Path], out: Path) -> None:
         print(f"{path.name}: {seconds:.3f} CPU s, {assets_kb:.0f} kB + overlay {overlay_kb:.0f} kB")
 
 
-def time_cohort(count: int, out: Path, assets: tuple[Path, ...]) -> Path:
+def time_cohort(count: int, out: Path, assets: tuple[Path, ...], eye: venule.Analysis) -> Path:
     for row in full_rows(min(count, PICTURED_ROWS)):
         for source, link in zip(assets, asset_paths(out, row["image"]), strict=True):
             link.parent.mkdir(parents=True, exist_ok=True)
             os.link(source, link)
     start = time.process_time()
-    index = write_report(out, full_rows(count), COLUMNS, MANIFEST, {})
+    rows = full_rows(count)
+    first = next(rows) | {name: eye.to_dict()[name] for name in TELLING_COLUMNS}
+    index = write_report(out, chain([first], rows), COLUMNS, MANIFEST, {})
     seconds = time.process_time() - start
     size = sum(file.stat().st_size for file in index.parent.glob("build-*/**/*.js"))
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
@@ -88,9 +92,10 @@ def main(data: str, *counts: str) -> None:
     cv2.setNumThreads(1)
     with tempfile.TemporaryDirectory() as scratch:
         out = Path(scratch)
-        write_assets(venule.analyze(Path(__file__).parents[1] / "examples" / "retina.jpg"), out)
+        eye = venule.analyze(Path(__file__).parents[1] / "examples" / "retina.jpg")
+        write_assets(eye, out)
         for count in counts or ("10000", "100000", "500000"):
-            time_screens(time_cohort(int(count), out / count, asset_paths(out, "retina.jpg")))
+            time_screens(time_cohort(int(count), out / count, asset_paths(out, eye.name), eye))
         time_photographs(sorted(Path(data, "full-size").iterdir()), out)
 
 
