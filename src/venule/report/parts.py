@@ -32,7 +32,7 @@ def write_parts(table: pd.DataFrame, orders: Mapping[str, pd.Series], folder: Pa
     for index, values in enumerate(numbers):
         write_script(folder / "numbers" / f"{index}.js", packed(values))
     for index, (name, (levels, codes)) in enumerate(zip(text_names, texts, strict=True)):
-        content = {"levels": levels.tolist(), "codes": packed(codes)}
+        content = _joined(levels) | {"codes": packed(codes)}
         if name in orders:
             content["numbers"] = packed(orders[name].reindex(levels).to_numpy(float))
         write_script(folder / "texts" / f"{index}.js", content)
@@ -66,6 +66,15 @@ def _coded(values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
     levels = ["", *values.cat.categories.drop("", errors="ignore")]
     codes = values.cat.set_categories(levels).cat.codes.to_numpy()
     return np.array(levels, object), codes.astype(np.min_scalar_type(len(levels)))
+
+
+def _joined(levels: np.ndarray) -> dict[str, object]:
+    """Texts as one, which a browser reads far quicker, and their lengths as JavaScript counts."""
+    lengths = np.array([len(each.encode("utf-16-le", "surrogatepass")) // 2 for each in levels])
+    return {
+        "text": "".join(levels),
+        "lengths": packed(lengths.astype(np.min_scalar_type(lengths.max()))),
+    }
 
 
 def _page_of_text(levels: np.ndarray, codes: np.ndarray) -> dict[str, list]:

@@ -36,11 +36,37 @@ export async function loadPart(name) {
   return new Promise(() => {});
 }
 
-function unpack([type, text]) {
+function bytesOf(text) {
   const characters = atob(text);
   const bytes = new Uint8Array(characters.length);
   for (let i = 0; i < bytes.length; i++) bytes[i] = characters.charCodeAt(i);
-  return new ARRAYS[type](bytes.buffer);
+  return bytes;
+}
+
+const unpack = ([type, text]) => new ARRAYS[type]((Uint8Array.fromBase64 ?? bytesOf)(text).buffer);
+
+/** A column of text. Its distinct values are cut apart only if all of them are asked for. */
+function textColumn({ text, lengths, codes: packedCodes, numbers }) {
+  const [codes, ends] = [unpack(packedCodes), new Uint32Array(unpack(lengths))];
+  for (let code = 1; code < ends.length; code++) ends[code] += ends[code - 1];
+  const level = (code) => (code ? text.slice(ends[code - 1], ends[code]) : "");
+  const byCode = numbers && unpack(numbers);
+  let levels = null;
+  return {
+    codes,
+    values: byCode && Float64Array.from(codes, (code) => byCode[code]),
+    at: (row) => level(codes[row]),
+    get levels() {
+      return (levels ??= Array.from(ends, (_, code) => level(code)));
+    },
+    /** The code of a text, or -1. */
+    codeOf(wanted) {
+      for (let code = 1; code < ends.length; code++) {
+        if (ends[code] - ends[code - 1] === wanted.length && text.endsWith(wanted, ends[code])) return code;
+      }
+      return -1;
+    },
+  };
 }
 
 /** A function that remembers its latest results. */
@@ -66,10 +92,7 @@ export const loadColumn = remembering(32, async (name) => {
     const values = unpack(await loadPart(`numbers/${column.index}`));
     return { values, at: (row) => values[row] };
   }
-  const { levels, ...packed } = await loadPart(`texts/${column.index}`);
-  const [codes, numbers] = [unpack(packed.codes), packed.numbers && unpack(packed.numbers)];
-  const values = numbers && Float64Array.from(codes, (code) => numbers[code]);
-  return { levels, codes, values, at: (row) => levels[codes[row]] };
+  return textColumn(await loadPart(`texts/${column.index}`));
 });
 
 const loadPage = remembering(16, async (page) => {
@@ -117,7 +140,7 @@ export function finder({ levels, codes }) {
 }
 
 /** -1 if no photograph has that name. */
-export const rowOf = (name) => core.image.codes.indexOf(core.image.levels.indexOf(name));
+export const rowOf = (name) => core.image.codes.indexOf(core.image.codeOf(name));
 
 export function assetPath(row, suffix) {
   const key = core.key.at(row);
