@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from hashlib import sha256
 
@@ -43,15 +44,24 @@ def photograph_shown(page):
     page.wait_for_selector("#viewer[open][aria-busy=false]")
 
 
+def wait_until(condition, patience_s=120):
+    deadline = time.monotonic() + patience_s
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        time.sleep(0.1)
+
+
 def on_screen(page, xy):
     """Where a point of the photograph is on the page."""
     return page.evaluate(ON_SCREEN, [float(each) for each in xy])
 
 
 @contextmanager
-def review(out, *options):
+def review(out, *options, browser=False):
     """Run `venule review`, and give its process and its address."""
-    command = [sys.executable, "-m", "venule", "review", out, "--no-browser", *options]
+    command = [sys.executable, "-m", "venule", "review", out, *options]
+    command += [] if browser else ["--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, next(line for line in process.stdout if line.startswith("http")).strip()

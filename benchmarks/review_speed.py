@@ -63,7 +63,8 @@ def time_edits(out: Path, image: str) -> dict[str, float]:
             if name == "add":
                 timed("follow", desk.outline, eye["revision"], edit)
             eye = timed(name, desk.edit, eye["revision"], "benchmark", edit)
-        timed("verdict", desk.verdict, revision, "benchmark", {"excluded": revision % 2 == 0})
+        digest, verdict = eye["values"]["venule:photograph"], {"excluded": revision % 2 == 0}
+        timed("verdict", desk.verdict, digest, revision, "benchmark", verdict)
     return {name: median(each) for name, each in seconds.items()}
 
 

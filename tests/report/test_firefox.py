@@ -3,9 +3,9 @@
 import shutil
 import socket
 import subprocess
-import time
 
 import pytest
+from report_support import review, wait_until
 
 import venule
 from venule.cohort import rebuild
@@ -14,13 +14,6 @@ driver = pytest.importorskip("marionette_driver.marionette")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 PATIENCE_S = 60
 ENTER = "\ue007"
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
 
 
 def listening(port):
@@ -91,3 +84,11 @@ def test_verdicts_outlive_a_reload_and_reach_the_results(firefox, out, tmp_path)
     find("#viewer .download").click()
     rebuild(out, [downloaded()])
     assert venule.read_results(out).loc[0, columns].tolist() == [False, "lash", "Ann"]
+
+    with review(out, "--reviewer", "Bo") as (_, address):
+        firefox.navigate(f"{address}#photo=%3Deye.jpg")
+        find("#viewer[aria-busy=false]").send_keys("xts")
+        find("#standing .corrected")
+        firefox.navigate("about:blank")
+    found = venule.read_results(out).loc[0, ["excluded", "reviewed_by", "corrected_by"]]
+    assert found.tolist() == [True, "Ann, Bo", "Bo"]

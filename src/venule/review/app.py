@@ -23,7 +23,6 @@ from venule.review.guard import Guard
 
 STATIC = Path(__file__).with_name("static")
 ON_DISK = '<script type="module">import "report/disk.js";</script>'
-VERDICT_TYPES = {"excluded": bool, "note": str}
 
 
 def make_app(desk: Desk, key: str, reviewer: str) -> Starlette:
@@ -40,11 +39,6 @@ def make_app(desk: Desk, key: str, reviewer: str) -> Starlette:
         with (report / "index.html").open(encoding="utf-8") as file:
             build = re.search(r"build-\w+", file.read(2000))
         return desk.state(mark) | {"build": build and build[0]}
-
-    def verdict(image: str, revision: int, reviewer: str, changes: dict) -> dict[str, Any]:
-        if any(type(value) is not VERDICT_TYPES.get(field) for field, value in changes.items()):
-            raise UsageError("a verdict has `excluded`, true or false, and the text of a `note`")
-        return desk.verdict(image, revision, reviewer, changes)
 
     def picture(request: Request) -> Response:
         query = request.query_params
@@ -74,7 +68,15 @@ def make_app(desk: Desk, key: str, reviewer: str) -> Starlette:
         _call("outline", desk.outline, image=str, revision=str, edit=dict),
         _call("trial", desk.trial, image=str, revision=str, edit=dict),
         _call("edit", desk.edit, image=str, revision=str, reviewer=str, edit=dict),
-        _call("verdict", verdict, image=str, revision=int, reviewer=str, changes=dict),
+        _call(
+            "verdict",
+            desk.verdict,
+            image=str,
+            photograph=str,
+            revision=int,
+            reviewer=str,
+            changes=dict,
+        ),
         Route("/api/picture", picture),
         Route("/api/tile", tile),
         Mount("/review", StaticFiles(directory=STATIC)),

@@ -15,10 +15,11 @@ from venule.cohort.editing import ChangedMeanwhileError, OpenEye, open_eye, save
 from venule.cohort.execution.job import Job
 from venule.cohort.execution.repeating import stored_job
 from venule.cohort.store import Store, reviewing
+from venule.columns import DIGEST
 from venule.errors import UsageError, VenuleError
 from venule.io.images import read_photograph
 from venule.report.assets import layers_of
-from venule.report.cells import page_cells
+from venule.report.cells import page_cells, short_digest
 from venule.review import backlog
 from venule.review.edits import Edit, corrections_after, course_through, outline_of
 from venule.review.pictures import TILE_PX
@@ -26,6 +27,7 @@ from venule.review.publishing import Publisher
 from venule.review.undoing import Step, Steps
 
 OPEN_EYES = 3  # the one on show, the next, and one more for a second tab
+VERDICT_TYPES = {"excluded": bool, "note": str}
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,16 @@ class Desk:
                 eye = self._eyes[image] = replace(eye, analysis=edited, revision=revision)
             return self._row(store, image) | self._editing(eye)
 
-    def verdict(self, image: str, revision: int, reviewer: str, changes: dict) -> dict[str, Any]:
+    def verdict(
+        self, image: str, photograph: str, revision: int, reviewer: str, changes: dict
+    ) -> dict[str, Any]:
+        """Store any of `excluded` and `note`, if the image is still the file with that digest."""
+        if any(type(value) is not VERDICT_TYPES.get(field) for field, value in changes.items()):
+            raise UsageError("a verdict has `excluded`, true or false, and the text of a `note`")
         with reviewing(self.out) as store:
             store.input(image)
+            if photograph != short_digest(store.photograph(image)):
+                raise ChangedMeanwhileError(f"{image} is another photograph now. Reload this page")
             self.publisher.wake()
             with backlog.noting(store):
                 conflicts = verdicts.give(store, image, reviewer, revision, changes)
@@ -190,8 +199,8 @@ class Desk:
 
     def _row(self, store: Store, image: str) -> dict[str, Any]:
         row: dict[str, Any] = {}
-        for _, stored, cells, _ in store.rows(image):
-            row = json.loads(stored) | json.loads(cells)
+        for _, stored, cells, digest in store.rows(image):
+            row = json.loads(stored) | json.loads(cells) | {DIGEST: digest}
         if not row:
             raise UsageError(f"the run in {self.out} has not finished {image}")
         return {

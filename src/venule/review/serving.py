@@ -56,7 +56,7 @@ def serve(
             if browser:
                 _open(address, Path(private))
             uvicorn.Server(config).run([listener])
-    say("Writing the tables.")
+    say("Ending, once the tables are current.")
     desk.publisher.finish()
     if desk.publisher.trouble:
         raise RunStoppedError(

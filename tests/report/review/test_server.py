@@ -2,13 +2,13 @@
 
 import http.client
 import json
-import time
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import cv2
 import numpy as np
 import pytest
-from report_support import review
+from report_support import photograph_shown, review, wait_until
 from starlette.testclient import TestClient
 
 import venule
@@ -143,7 +143,9 @@ def test_an_impossible_edit_says_why_and_stores_nothing(tab, edit, words):
 
 def test_bad_requests_and_a_run_in_progress_are_refused_in_words(tab, out):
     assert "no image" in tab.ask("eye", image="../venule.sqlite").text
-    assert tab.ask("verdict", revision=0, changes={"excluded": "yes"}).status_code == 422
+    retake = {"photograph": "h0123456789ab", "revision": 0}
+    assert tab.ask("verdict", changes={"excluded": "yes"}, **retake).status_code == 422
+    assert "another photograph" in tab.ask("verdict", changes={"excluded": True}, **retake).text
     for body in (b"{", b"[]", b'{"image": 7}', b'{"image": "\\ud800"}'):
         assert tab.client.post("api/eye", content=body).status_code == 422
     assert tab.client.post("api/eye", content=b" " * 100_000).status_code == 413
@@ -203,10 +205,35 @@ def test_the_tables_become_current_though_the_server_is_killed(out):
 
         eye = ask("eye")
         ask("edit", revision=eye["revision"], edit=swap_of_widest_vein(eye))
-        ask("verdict", revision=0, changes={"excluded": True})
+        digest = eye["values"]["venule:photograph"]
+        ask("verdict", photograph=digest, revision=0, changes={"excluded": True})
         process.kill()
-    deadline = time.monotonic() + 120
-    while behind(out):
-        assert time.monotonic() < deadline
-        time.sleep(0.5)
+    wait_until(lambda: not behind(out))
     assert [csv_row(out)[name] for name in ("corrected_by", "excluded")] == ["Bo", "True"]
+
+
+def test_the_browser_is_never_given_the_key_on_its_command_line(out, tmp_path, monkeypatch):
+    (browser := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > "{tmp_path}/opened"\n')
+    browser.chmod(0o700)
+    monkeypatch.setenv("BROWSER", str(browser))
+    with review(out, browser=True) as (_, address):
+        wait_until(lambda: (tmp_path / "opened").exists() and (tmp_path / "opened").read_text())
+        door = Path(urlsplit((tmp_path / "opened").read_text().strip()).path)
+        assert address in door.read_text()
+        assert door.parent.stat().st_mode & 0o077 == 0
+    assert not door.exists()
+
+
+def test_grades_alone_take_verdicts_and_a_missing_report_is_written(retina_path, tmp_path, visit):
+    out = tmp_path / "grades"
+    venule.analyze_folder(retina_path, out, quality_only=True, jobs=1)
+    (out / "report" / "index.html").unlink()
+    with review(out) as (_, address):
+        page = visit(address, "photo=retina.jpg")
+        photograph_shown(page)
+        assert "holds quality grades" in page.text_content("#prompt")
+        assert page.locator("#picture image").is_visible()
+        with page.expect_response("**/api/verdict"):
+            page.keyboard.press("x")
+        page.close()
+    assert read_table(out / "results.csv").rows[0]["excluded"] == "True"

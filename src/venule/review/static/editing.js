@@ -4,7 +4,7 @@ import { assetPath, columns, core, load, loadColumn, summary } from "report/data
 import { $, el, svg, warn } from "report/dom.js";
 import * as stage from "report/stage.js";
 import * as viewer from "report/viewer.js";
-import { adopt, showSaving } from "./saving.js";
+import { adopt, photographs, showSaving } from "./saving.js";
 import { ask, inTurn, Refusal } from "./server.js";
 
 /** What is on show, with `image`, `revision` and `editable` besides; null between two eyes. */
@@ -28,6 +28,8 @@ export async function loadEye(row) {
   try {
     const found = eyeFrom(row, await inTurn(() => ask("eye", { image: core.image.at(row) })));
     adopt([[row, found.verdict]]);
+    photographs.set(row, found.value("venule:photograph"));
+    if (found.editable) prepare(row);
     found.layers ??= core.key.at(row) && (await load(assetPath(row, ".js")));
     if (found.layers) await el("img", { src: found.src }).decode().catch(() => null);
     return found;

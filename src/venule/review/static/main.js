@@ -10,7 +10,7 @@ import { selectRows } from "report/query.js";
 import * as reviewer from "report/reviewer.js";
 import * as route from "report/route.js";
 import * as verdicts from "report/verdicts.js";
-import { dialog, keyMaps, leave } from "report/viewer.js";
+import { dialog, keyMaps } from "report/viewer.js";
 import { eye, loadEye, loadLists, prepare } from "./editing.js";
 import * as saving from "./saving.js";
 import { inTurn } from "./server.js";
@@ -18,18 +18,17 @@ import "./tiles.js";
 import "./toolbox.js";
 
 const NAME_KEY = "venule:reviewer";
-const IN_ORDER = { look: "next" };
 
 /** The list that Next goes through: the one that was opened, or else all by their need of a look. */
 async function goOn() {
   const params = route.params();
   const narrowed = [...params.keys()].some((key) => /^(look|sort|verdict)$|:/.test(key));
-  const list = narrowed && dialog.open ? {} : IN_ORDER;
-  const rows = await selectRows(list === IN_ORDER ? new URLSearchParams(list) : params);
-  const row = rows.find((each) => !verdicts.seen(each));
-  if (row !== undefined) return (dialog.open ? route.replace : route.go)({ ...list, photo: core.image.at(row) });
-  if (dialog.open) leave();
-  warn("Every photograph of this list has been looked at.");
+  const list = narrowed && dialog.open ? params : new URLSearchParams({ look: "next" });
+  const row = (await selectRows(list)).find((each) => !verdicts.seen(each));
+  if (row === undefined) return warn("Every photograph of this list has been looked at.");
+  const address = route.link({ photo: core.image.at(row) }, list);
+  if (dialog.open) location.replace(address);
+  else location.assign(address);
 }
 
 function done() {
@@ -48,7 +47,7 @@ function reload() {
 }
 
 keyMaps.push((key) => key === "enter" && once(done));
-$("#begin").onclick = () => (location.hash = "") || goOn();
+$("#begin").onclick = goOn;
 dialog.addEventListener("leaving", saving.sendNote);
 addEventListener("hashchange", () => saving.rebuilt() && !route.params().has("photo") && reload());
 addEventListener("outdated", (event) => {

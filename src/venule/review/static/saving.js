@@ -8,6 +8,8 @@ import { ask, busy, inTurn } from "./server.js";
 const POLL_MS = 1500;
 const TYPING_MS = 600; // a note is sent once the typing pauses
 const revisions = new Map(); // by row: of the verdict on show
+/** By row: the file that the viewer last showed, which a later run may have replaced. */
+export const photographs = new Map();
 let unsent = null; // {row, note, timer}
 let [mark, build, rowNamed] = [0, summary.build, null];
 
@@ -37,11 +39,12 @@ export function send(row, changes) {
   showSaving("Saving…");
   return inTurn(async () => {
     const revision = revisions.get(row) ?? verdicts.builtTimes(row).length;
-    const { verdict, conflicts } = await ask("verdict", { image: core.image.at(row), revision, changes });
+    const [image, photograph] = [core.image.at(row), photographs.get(row) ?? core.photograph.at(row)];
+    const { verdict, conflicts } = await ask("verdict", { image, photograph, revision, changes });
     revisions.set(row, verdict.revision);
     if (conflicts.length) {
       $("#note").blur(); // or it would keep showing only its own half
-      warn(`${core.image.at(row)} was changed elsewhere meanwhile. ${conflicts.join(". ")}.`);
+      warn(`${image} was changed elsewhere meanwhile. ${conflicts.join(". ")}.`);
     }
     if (conflicts.length || (lastSent.get(row) === request && unsent?.row !== row)) adopt([[row, verdict]]);
     showSaving("Saved");
