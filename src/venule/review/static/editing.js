@@ -15,11 +15,11 @@ const listed = new Map(); // by name: the columns that come of comparing rows, w
 
 export const address = (action, query) => `api/${action}?${new URLSearchParams(query)}`;
 
-function eyeFrom(row, state) {
+function eyeFrom(row, { values = {}, automatic: before = {}, ...state }) {
   revisions.set(row, state.revision);
   const value = (name) => listed.get(name)?.at(row) ??
-    state.values[name] ?? (["float", "int"].includes(columns.get(name)?.kind) ? NaN : "");
-  const automatic = (name) => (name in state.automatic ? state.automatic[name] ?? NaN : undefined);
+    values[name] ?? (["float", "int"].includes(columns.get(name)?.kind) ? NaN : "");
+  const automatic = (name) => (name in before ? before[name] ?? NaN : undefined);
   const image = core.image.at(row);
   return { ...state, row, image, value, automatic, src: assetPath(row, ".jpg") ?? address("picture", { image }) };
 }
@@ -34,7 +34,7 @@ export async function loadEye(row) {
     if (found.layers) await el("img", { src: found.src }).decode().catch(() => null);
     return found;
   } catch (error) {
-    return { ...eyeFrom(row, { values: {}, automatic: {} }), whyNoPicture: error.message };
+    return { ...eyeFrom(row, {}), whyNoPicture: error.message };
   }
 }
 
