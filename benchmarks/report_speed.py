@@ -25,7 +25,7 @@ from venule.report.assets import TELLING_COLUMNS
 PICTURED_ROWS = 2000
 # What has to be on screen for each address.
 SCREENS = {
-    "overview": ("", ".lists .card"),
+    "overview": ("", "#excluded-count:not(:empty)"),
     "gallery by AVR": ("view=gallery&sort=avr", "#cards .card"),
     "photograph": ("photo=site-0/000000_0.jpg", "#stage image"),
 }

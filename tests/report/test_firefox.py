@@ -44,7 +44,7 @@ def firefox(tmp_path):
     command = [FIREFOX, "--headless", "--marionette", "--no-remote", "--profile", profile]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            wait_until(lambda: listening(port))  # the driver's own waiting leaves sockets open
+            wait_until(lambda: listening(port))
             browser = driver.Marionette("127.0.0.1", port=port)
             browser.start_session(timeout=PATIENCE_S)
             browser.timeout.implicit = PATIENCE_S
@@ -54,6 +54,7 @@ def firefox(tmp_path):
             process.terminate()
 
 
+@pytest.mark.filterwarnings("ignore::ResourceWarning")  # the driver's, while Firefox starts
 def test_verdicts_outlive_a_reload_and_reach_the_results(firefox, out, tmp_path):
     def find(selector):
         return firefox.find_element("css selector", selector)

@@ -6,6 +6,8 @@ import pytest
 from report_support import full_rows, kept, photograph_shown
 
 from venule import with_corrections
+from venule.analysis import COLUMNS
+from venule.cohort.results.rows import CORRECTION_COLUMNS
 from venule.report import write_assets
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -111,3 +113,9 @@ def test_a_new_picture_never_stands_beside_old_numbers(build, visit, drawn, tmp_
     write_assets(moved, tmp_path / "out")
     page.keyboard.press("k")
     expect(page.locator("#no-picture")).to_contain_text("measured again")
+
+
+def test_a_value_has_its_interval_and_its_automatic_value(build, visit):
+    row = kept("a", avr=0.7, avr_se=0.02, avr_automatic=0.6, corrected="mask")
+    page = visit(build(row, columns=(*COLUMNS, *CORRECTION_COLUMNS)), "photo=a")
+    expect(page.locator("[data-column=avr] .value > *")).to_have_text(["0.600", "0.700", "± 0.039"])

@@ -111,9 +111,15 @@ def test_too_few_photographs_are_not_called_free_of_outliers():
     assert found.if_empty.startswith("Not tested")
 
 
-def test_doubtful_calls_name_their_equivalent():
-    found = attention.doubtful_calls(table_of({"crae_doubt": 0.05}, {}, {"crve_doubt": 0.4}))
-    assert found.why == {2: "Doubt of 0.40 in the vessels of CRVE"}
+def test_the_least_certain_come_first_but_after_the_misfiled():
+    rows = [{"expected_error_percent": each} for each in (2, 9, None, 30, 3)]
+    table = table_of(*rows, {"expected_error_percent": 50, "excluded": True})
+    assert attention.least_certain(table).why == {
+        3: "Expected error of 30.0 %",
+        1: "Expected error of 9.0 %",
+    }
+    misfiled = attention.Flagged("misfiled", "", "", {0: ""})
+    assert attention.review_order(table, [misfiled]) == [0, 3, 1, 4, 2]
 
 
 @pytest.mark.parametrize(("threshold", "rows"), [(0.5, [2, 1]), (0.9, [3]), (0, []), (1, [])])

@@ -56,7 +56,10 @@ def open_eye(store: Store, job: Job, name: str) -> OpenEye:
                 f"{store.folder} was made by another release, or with other models. "
                 f"Run `venule measure {store.folder}` first"
             )
-        if not is_done(store, task, store.stored(name)) and task.path.exists():
+        stored = store.stored(name)
+        # Pictures that only wait for `draw_eye` are no reason to measure again.
+        as_if_drawn = stored._replace(outputs=f"{stored.outputs} {OVERLAY} {REPORT}")
+        if not is_done(store, task, as_if_drawn) and task.path.exists():
             keep(store, task, attempt(task, result))
         return OpenEye(stored_eye(store, name, job.settings), task.path, store.stored(name).basis)
 
@@ -113,7 +116,8 @@ def draw_eye(store: Store, job: Job, analysis: Analysis, revision: str) -> None:
         if current:
             outputs = dict.fromkeys((*stored.outputs.split(), *pictures))
             store.update(name, stored._replace(outputs=" ".join(outputs)))
-            refresh_changes(store, name)
+    if current:  # outside the lock, as it takes longer than an edit may wait
+        refresh_changes(store, name)
 
 
 def undrawn(store: Store) -> list[str]:

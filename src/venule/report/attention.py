@@ -12,8 +12,8 @@ from venule.report.table import cohort, number, text
 OUTLIER_SPREADS = 3.5  # the limit of Iglewicz and Hoaglin (1993) for a robust z-score
 FEWEST_FOR_OUTLIERS = 10
 SPREADS_PER_IQR = 1.349  # of a normal distribution
-DOUBT_COLUMNS = {"crae_doubt": "CRAE", "crve_doubt": "CRVE"}
-DOUBT_LIMIT = 1 / 6  # as if one of six equal vessels were surely of the other kind
+EXPECTED_ERROR = "expected_error_percent"
+UNCERTAIN_PERCENT = 5  # about twice that of a good photograph
 BORDERLINE_ODDS = 2
 
 
@@ -28,23 +28,35 @@ class Flagged:
     if_empty: str = "None."
 
 
-def lists(table: pd.DataFrame, main: Sequence[Column], threshold: float) -> list[Flagged]:
-    """Every list that these results have the columns for."""
-    flagged = [outliers(table, main)] if main else []
-    if any(number(table, name).notna().any() for name in DOUBT_COLUMNS):
-        flagged.append(doubtful_calls(table))
-    if number(table, "quality_score").notna().any():
+def lists(table: pd.DataFrame, main: Sequence[Column], threshold: float | None) -> list[Flagged]:
+    """Every list that these results have the columns for.
+
+    `threshold` is the quality score below which photographs were rejected, if any were.
+    """
+    flagged = [least_certain(table)] if number(table, EXPECTED_ERROR).notna().any() else []
+    if main:
+        flagged.append(outliers(table, main))
+    if threshold is not None and number(table, "quality_score").notna().any():
         flagged.append(borderline_quality(table, threshold))
     return flagged
 
 
-def review_order(table: pd.DataFrame, flagged: Sequence[Flagged]) -> list[int]:
-    """The cohort's rows, those first in which a look is likeliest to matter."""
-    doubt = pd.concat([number(table, name) for name in DOUBT_COLUMNS], axis=1).max(axis=1)
+def review_order(table: pd.DataFrame, first: Sequence[Flagged]) -> list[int]:
+    """The cohort's rows: those of some lists, and then the rest by their expected error."""
     counted = cohort(table)
-    rest = doubt[counted].sort_values(ascending=False, kind="stable").index
-    listed = [row for each in flagged for row in each.why if counted.iat[row]]
-    return list(dict.fromkeys([*listed, *rest]))
+    errors = number(table, EXPECTED_ERROR)[counted].sort_values(ascending=False, kind="stable")
+    listed = [row for each in first for row in each.why if counted.iat[row]]
+    return list(dict.fromkeys([*listed, *errors.index]))
+
+
+def least_certain(table: pd.DataFrame) -> Flagged:
+    errors = number(table, EXPECTED_ERROR)[cohort(table)]
+
+    def why(rows: pd.Index) -> list[str]:
+        return [f"Expected error of {error:.1f} %" for error in errors[rows]]
+
+    rule = f"An error of over {UNCERTAIN_PERCENT} % is expected in CRAE, CRVE or AVR."
+    return Flagged("uncertain", "Least certain", rule, _ranked(errors - UNCERTAIN_PERCENT, why))
 
 
 def outliers(table: pd.DataFrame, measures: Sequence[Column]) -> Flagged:
@@ -70,18 +82,6 @@ def outliers(table: pd.DataFrame, measures: Sequence[Column]) -> Flagged:
         _ranked(scores.abs().max(axis=1) - OUTLIER_SPREADS, why),
         "None." if tested.size else f"Not tested: that takes {FEWEST_FOR_OUTLIERS} photographs.",
     )
-
-
-def doubtful_calls(table: pd.DataFrame) -> Flagged:
-    doubts = pd.DataFrame({title: number(table, name) for name, title in DOUBT_COLUMNS.items()})
-    highest = doubts[cohort(table)].max(axis=1)
-
-    def why(rows: pd.Index) -> list[str]:
-        worst = zip(highest[rows], doubts.loc[rows].idxmax(axis=1), strict=True)
-        return [f"Doubt of {doubt:.2f} in the vessels of {title}" for doubt, title in worst]
-
-    rule = f"Doubt over {DOUBT_LIMIT:.2f} in the vessels of CRAE or CRVE."
-    return Flagged("doubt", "Doubtful artery/vein calls", rule, _ranked(highest - DOUBT_LIMIT, why))
 
 
 def borderline_quality(table: pd.DataFrame, threshold: float) -> Flagged:

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from venule.biomarkers import MAIN
 from venule.columns import BEST_OF_EYE, BLANKS, CAUSES, DIGEST, Column
 
 DIGEST_LETTERS = 12  # of a photograph's SHA-256: enough to tell it from a retake
@@ -68,4 +69,4 @@ def page_cells(row: dict[str, Any], *, measuring: bool) -> dict[str, Any]:
 
 
 def _lacks_measures(row: dict[str, Any]) -> bool:
-    return all(row.get(name) is None for name in ("vessel_density", "avr", "artery_tortuosity"))
+    return all(row.get(name) is None for name in ("vessel_density", *MAIN))

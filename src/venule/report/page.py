@@ -45,13 +45,14 @@ def write_page(
     table = gather(rows, list(catalogue.values()))
     table["venule:cause"] = summary.common_causes(table)
     main = summary.main_measures(table)
-    threshold = record.get("quality_threshold", 0.5)
-    flagged = visits.misfiled(table)
-    flagged += attention.lists(table, [catalogue[name] for name in main], threshold)
+    # A run that measures rejects by the score only if the user has set a threshold.
+    threshold = (record.get("settings", {}) if measuring else record).get("quality_threshold")
+    misfiled = visits.misfiled(table)
+    flagged = misfiled + attention.lists(table, [catalogue[name] for name in main], threshold)
 
     folder = Path(out, "report")
     table["venule:key"] = _asset_keys(table["image"], folder / "photos")
-    table["venule:next"] = _ranks(attention.review_order(table, flagged), len(table))
+    table["venule:next"] = _ranks(attention.review_order(table, misfiled), len(table))
     for each in flagged:
         table[f"venule:{each.kind}"] = _ranks(list(each.why), len(table))
         why = pd.Series(each.why, dtype=object).reindex(table.index, fill_value="")
