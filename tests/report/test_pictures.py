@@ -57,7 +57,7 @@ def test_a_grainy_picture_stays_within_its_budget(drawn):
 def test_a_notebook_shows_a_picture_and_a_table(drawn):
     html = replace(drawn, name='<b onclick="x">.jpg')._repr_html_()
     assert '<img src="data:image/jpeg;base64,/9j/' in html
-    assert f">CRAE</th><td>{drawn.measurements['crae_px']:.4g} px</td>" in html
+    assert f">Quality score</th><td>{drawn.quality.score:.4g}</td>" in html
     assert "<b onclick" not in html
 
 

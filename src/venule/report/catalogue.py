@@ -49,7 +49,7 @@ def describe_columns(
         if name in errors:
             entry["error"] = errors[name]
         if column.icc is not None and column.cv_percent is not None:
-            entry["definition"] += (
+            entry["definition"] = column.definition + (
                 f" In repeat photographs of one eye its ICC is {column.icc:.2f}, and it varies by"
                 f" {column.cv_percent:.2g} %."
             )

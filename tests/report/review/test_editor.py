@@ -27,7 +27,7 @@ def drag(page, handle, dx, dy):
 
 def test_corrections_and_verdicts_reach_the_results(visit, out):
     found = venule.read_eye(out, IMAGE)
-    trunk = max(found.measurements.trunks, key=lambda each: each.width_px).points[3]
+    trunk = [each for each in found.measurements.trunks if each.kind == "vein"][2].points[3]
     with review(out, "--reviewer", "Ann") as (_, address):
         page = opened(visit, address)
         avr = page.locator("[data-column=avr] summary b")

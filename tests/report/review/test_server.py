@@ -41,11 +41,11 @@ class Tab:
         return answer
 
     def swap(self):
-        return self.edit(**swap_of_widest_vein(self.eye))
+        return self.edit(**swap_of_a_vein(self.eye))
 
 
-def swap_of_widest_vein(eye):
-    xy = max(eye["layers"]["trunks"], key=lambda trunk: trunk["width_px"])["xy"]
+def swap_of_a_vein(eye):
+    xy = [trunk for trunk in eye["layers"]["trunks"] if trunk["kind"] == "vein"][2]["xy"]
     click = {"at": xy[len(xy) // 2], "reach_px": 9, "scope": "branches"}
     return {"action": "relabel", "to": "other"} | click
 
@@ -204,7 +204,7 @@ def test_the_tables_become_current_though_the_server_is_killed(out):
             return answer
 
         eye = ask("eye")
-        ask("edit", revision=eye["revision"], edit=swap_of_widest_vein(eye))
+        ask("edit", revision=eye["revision"], edit=swap_of_a_vein(eye))
         digest = eye["values"]["venule:photograph"]
         ask("verdict", photograph=digest, revision=0, changes={"excluded": True})
         process.kill()
