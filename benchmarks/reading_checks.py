@@ -86,7 +86,7 @@ def altered_copies(rgb: np.ndarray, model: Model) -> Iterator[tuple[str, np.ndar
     middle = rgb[:, max(0, round(x - 0.7 * radius)) : round(x + 0.7 * radius)]
     yield "stereo pair with no gap", np.hstack([middle, middle])
     if disc := find_landmarks(retina, model).disc:
-        for diameters in (1.5, 2, 2.5):
+        for diameters in (1.2, 1.5, 2, 2.5):
             close_up = square(rgb, disc.x, disc.y, diameters * disc.radius)
             zoom = 512 / max(close_up.shape)
             yield f"crop of {diameters} discs", cv2.resize(close_up, None, fx=zoom, fy=zoom)

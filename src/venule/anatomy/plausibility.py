@@ -22,7 +22,7 @@ MOST_DISC_SHARE = 0.35  # of the shorter side in view; from a third on, zone B i
 LEAST_VIEW_SHARE = 0.6  # of the field's diameter; sensors leave 0.7 and more
 # The scale of the boldest vessels is about 0.06 disc radii.
 MOST_VESSEL_SCALE_SHARE = 0.011  # of the shorter side in view
-MOST_VESSEL_SCALE_RADII = 0.078
+MOST_VESSEL_SCALE_RADII = 0.12  # twice the usual, as when the cup was taken for the disc
 VIEW_PX = 256
 VESSEL_SCALES_PX = 0.7 * 1.3 ** np.arange(9)  # in that view
 BOLDEST_PERCENTILE = 97
