@@ -13,27 +13,16 @@ import venule
 from venule.datasets.folders import list_images, match_masks, read_mask
 from venule.io.images import read_rgb
 
-AGREEMENT = {
-    "avr": "0.04, for 90 %",
-    "crae_px": "6 %",
-    "crve_px": "6 %",
-    "artery_tortuosity": "",
-    "vein_tortuosity": "",
-    "artery_branching_angle_deg": "",
-    "vein_branching_angle_deg": "",
-    "fractal_dimension": "",
-    "vessel_density": "",
-}
-ROBUSTNESS = {
-    "crae_px": 0.95,
-    "crve_px": 0.95,
-    "avr": 0.95,
-    "artery_tortuosity": 0.9,
-    "vein_tortuosity": 0.9,
-    "artery_local_tortuosity": 0.9,
-    "vein_local_tortuosity": 0.9,
-    "fractal_dimension": 0.9,
-}
+AGREEMENT = (
+    *("avr", "crae_px", "crve_px"),
+    *("artery_local_tortuosity", "vein_local_tortuosity", "artery_branching_angle_deg"),
+    *("vein_branching_angle_deg", "fractal_dimension", "vessel_density"),
+)
+ROBUSTNESS = (
+    *("crae_px", "crve_px", "avr", "crae_temporal_px", "crve_temporal_px"),
+    *("artery_local_tortuosity", "vein_local_tortuosity"),
+    *("vessel_density_zone_c", "fractal_dimension"),
+)
 TURN_DEG, ZOOM, DIMMING, JPEG_QUALITY = 12, 0.75, 0.7, 80
 
 
@@ -80,9 +69,9 @@ def manual_labels(folder):
 
 
 def print_agreement(found, manual):
-    print("| Measure | Eyes | Mean absolute difference | Bias | 95 % limits | Target |")
-    print("|---" * 6 + "|")
-    for (name, target), a, b in zip(AGREEMENT.items(), found.T, manual.T, strict=True):
+    print("| Measure | Eyes | Mean absolute difference | Bias | 95 % limits |")
+    print("|---" * 5 + "|")
+    for name, a, b in zip(AGREEMENT, found.T, manual.T, strict=True):
         relative = name.endswith("_px")
         gaps = (100 * (a / b - 1) if relative else a - b)[~np.isnan(a + b)]
         form = ".1f" if relative or name.endswith("_deg") else ".3f"
@@ -90,8 +79,7 @@ def print_agreement(found, manual):
         bias, spread = gaps.mean(), 1.96 * gaps.std(ddof=1)
         print(
             f"| `{name}` | {len(gaps)} of {len(a)} | {abs(gaps).mean():{form}}{unit} | "
-            f"{bias:+{form}}{unit} | {bias - spread:+{form}} to {bias + spread:+{form}}{unit} | "
-            f"{target} |"
+            f"{bias:+{form}}{unit} | {bias - spread:+{form}} to {bias + spread:+{form}}{unit} |"
         )
 
 
@@ -116,15 +104,13 @@ def plot_agreement(found, manual, path):
 
 
 def print_robustness(tables):
-    print(
-        f"\n| Measure | {' | '.join(tables)} | Both | Target |\n" + "|---" * (len(tables) + 3) + "|"
-    )
-    for index, (name, target) in enumerate(ROBUSTNESS.items()):
+    print(f"\n| Measure | {' | '.join(tables)} | Both |\n" + "|---" * (len(tables) + 2) + "|")
+    for index, name in enumerate(ROBUSTNESS):
         cells = []
         for table in (*tables.values(), np.concatenate(list(tables.values()))):
             whole = table[~np.isnan(table[..., index]).any(axis=1), :, index]
             cells.append(f"{icc(whole):.2f} ({len(whole)})" if len(whole) > 2 else "too few")
-        print(f"| `{name}` | {' | '.join(cells)} | {target} |")
+        print(f"| `{name}` | {' | '.join(cells)} |")
 
 
 def main():
@@ -134,10 +120,7 @@ def main():
     args = parser.parse_args()
     rows = {
         name: [
-            [
-                (venule.analyze(rgb, measure_rejected=True).to_dict(), zoom)
-                for rgb, zoom in copies(read_rgb(photo))
-            ]
+            [(venule.analyze(rgb).to_dict(), zoom) for rgb, zoom in copies(read_rgb(photo))]
             for photo in list_images(args.data / "av" / folder / "test/images")
         ]
         for name, folder in (("LES-AV", "les"), ("HRF", "hrf"))

@@ -42,7 +42,7 @@ def main(data):
         for photo, label in zip(
             photos, match_masks(photos, data / "av" / name / "labels"), strict=True
         ):
-            eye = venule.analyze(photo, measure_rejected=True)
+            eye = venule.analyze(photo)
             if not (disc := eye.landmarks.disc):
                 continue
             green = read_rgb(photo)[..., 1].astype(np.float32)

@@ -1,6 +1,5 @@
 """`measure` as users call it: its inputs, scales, blanks, catalogue, and a real eye's symmetry."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from venule.biomarkers.catalogue import reference
 from venule.biomarkers.formulas import parr_hubbard
 from venule.biomarkers.inputs import field_mask
 from venule.biomarkers.measuring import make_eye, measure_eye
+from venule.biomarkers.optional import ALL
 from venule.errors import UsageError
 from venule.geometry import Frame
 from venule.io.labels import read_labels
@@ -184,7 +184,8 @@ def test_a_real_eye_needs_no_field_and_ignores_padding(eye, zoom):
 
 def test_the_reference_page_is_the_catalogue():
     page = (Path(__file__).parents[2] / "docs" / "measures.md").read_text(encoding="utf-8")
-    assert re.search(r"(?s)\| Column \|.*", page).group().strip() == reference()
+    assert f"\n{reference()}\n\n" in page
+    assert page.endswith(f"\n{reference(ALL)}\n")
 
 
 def test_parr_hubbard_takes_every_vessel_of_zone_b():

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 
 import venule
+from venule.analysis.route import traced
 from venule.biomarkers import COLUMNS, MAIN
+from venule.biomarkers.measuring import measure_eye
 from venule.biomarkers.shortfalls import CAUSES
 from venule.biomarkers.uncertainty import LIMITS, ErrorModel, error_models
 from venule.evaluation.haze import through_cataract
@@ -99,3 +101,10 @@ def test_an_eye_with_no_measure_is_not_ok(eye):
     emptied = venule.with_corrections(eye, venule.Corrections(np.zeros_like(eye.labels)))
     assert emptied.status == "rejected"
     assert emptied.measurements["vessel_density"] is None
+
+
+def test_the_side_stands_in_for_a_fovea_out_of_view(eye):
+    places = replace(eye.landmarks, fovea=None)
+    found = measure_eye(traced(eye, replace(eye.anatomy, landmarks=places)))
+    assert found["avr_temporal"] == pytest.approx(eye.measurements["avr_temporal"], rel=0.03)
+    assert found.reasons["artery_calibre_upper_dd"] == found.reasons["crae_df"] == "no fovea"

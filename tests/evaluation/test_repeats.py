@@ -87,5 +87,6 @@ def test_the_command_scores_a_folder_and_its_control_points(
     assert "2 photographs of 1 eyes" in capsys.readouterr().out
     scores = json.loads((tmp_path / "scores.json").read_text())
     assert 0 < scores["columns"]["crae_px"]["cv"]["value"] < 0.02
+    assert scores["columns"]["crae_px"]["within_interval"]["value"] == 1
     assert "disc_x_px" not in scores["columns"]
     assert scores["folders"][str(tmp_path)]["registration"][0]["error_px"] < 1

@@ -1,5 +1,7 @@
 """Angles and counts: bifurcations, crossings and the temporal arcades."""
 
+from math import radians
+
 import numpy as np
 
 from venule.biomarkers.biomarker import Biomarker, Value
@@ -44,17 +46,19 @@ def branching_angle(kind: str) -> Biomarker:
 
 
 def branching_coefficient(kind: str) -> Biomarker:
-    def median_ratio(eye: Eye) -> Value:
-        widths = [fork.widths_px for fork in _forks(eye, kind) if fork.widths_px]
-        ratios = [(one**2 + other**2) / parent**2 for parent, one, other in widths]
-        return float(np.median(ratios)) if ratios else _no_fork(kind)
+    def mean_ratio(eye: Eye) -> Value:
+        if not (widths := [fork.widths_px for fork in _forks(eye, kind) if fork.widths_px]):
+            return _no_fork(kind)
+        parent, one, other = np.transpose(widths)
+        # By Poiseuille's law. The many thin forks are mostly noise, and would decide a plain mean.
+        return float(np.exp(np.average(np.log((one**2 + other**2) / parent**2), weights=parent**4)))
 
     return Biomarker(
         f"{kind}_branching_coefficient",
         "",
-        f"Median, where {PLURALS[kind]} bifurcate, of the sum of the daughters' squared widths "
-        "over the parent's squared width",
-        median_ratio,
+        f"Geometric mean, where {PLURALS[kind]} bifurcate, of the sum of the daughters' squared "
+        "widths over the parent's, weighted by the fourth power of the parent's width",
+        mean_ratio,
         group=GROUPS[kind],
         method=METHOD,
     )
@@ -105,14 +109,16 @@ def _arcade_angle_deg(eye: Eye, kind: str) -> Value:
     _ = eye.to_fovea  # without it, no vessel is temporal
     widest: dict[tuple[int, bool], tuple[float, float]] = {}  # by ring and half: width, bearing
     for segment in eye.tree(kind).segments:
-        ring = np.searchsorted(ARCADE_RINGS, eye.radii(segment.points))
-        passes = np.flatnonzero(ring[1:] != ring[:-1])
+        ring = ARCADE_RINGS.searchsorted(eye.radii(segment.points))
+        (passes,) = (ring[1:] != ring[:-1]).nonzero()
         if not len(passes) or not segment.clear.any():
             continue
         width_px = typical_width(segment.widths_px[segment.clear])
-        for at, bearing in zip(passes, eye.bearings(segment.points[passes]), strict=True):
-            if abs(bearing) < np.radians(WIDEST_ARCADE_DEG):
-                key = (min(ring[at], ring[at + 1]), bearing > 0)
+        crossed = np.minimum(ring[passes], ring[passes + 1]).tolist()
+        bearings = eye.bearings(segment.points[passes]).tolist()
+        for index, bearing in zip(crossed, bearings, strict=True):
+            if abs(bearing) < radians(WIDEST_ARCADE_DEG):
+                key = (index, bearing > 0)
                 widest[key] = max(widest.get(key, (0, 0)), (width_px, abs(bearing)))
     angles = [
         widest[ring, True][1] + widest[ring, False][1]

@@ -167,10 +167,10 @@ def _check(own: tuple[Biomarker, ...]) -> None:
         raise UsageError(f"the results have a column '{name}' already: give it another name")
 
 
-def reference() -> str:
-    """The catalogue as the Markdown table that ends docs/measures.md."""
+def reference(biomarkers: Iterable[Biomarker] = BIOMARKERS) -> str:
+    """Their columns as a Markdown table, as in docs/measures.md."""
     lines = ["| Column | Unit | ICC | CV, % | Definition |", "|---|---|---|---|---|"]
-    for column in COLUMNS:
+    for column in columns_of(biomarkers):
         icc, cv = ("" if each is None else each for each in (column.icc, column.cv_percent))
         lines.append(f"| `{column.name}` | {column.unit} | {icc} | {cv} | {column.definition} |")
     return "\n".join(lines)

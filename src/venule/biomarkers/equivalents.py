@@ -1,6 +1,7 @@
 """CRAE, CRVE and AVR: the central vessels' calibres, worked back from their widest branches."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from math import hypot
 
@@ -9,7 +10,7 @@ import numpy as np
 from venule.biomarkers.biomarker import Biomarker, Value
 from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.formulas import knudtson, parr_hubbard
-from venule.biomarkers.kinds import PLURALS
+from venule.biomarkers.kinds import CHECKS, PLURALS
 from venule.biomarkers.regions import ZONE_B, Zone
 from venule.biomarkers.shortfalls import CAUSES, Shortfalls
 from venule.biomarkers.trunks import Trunk, find_trunks
@@ -21,10 +22,11 @@ VESSELS = 6  # of each kind, in Knudtson's formula
 
 # What unseen vessels cost. `benchmarks/biomarkers_zones.py` measures what lies behind these.
 MISSING_WIDTH = 0.8  # a vessel that was not found, against the narrowest that was
-TRUNK_RING = 1.8  # disc radii: a trunk that is in view here can be measured
+TRUNK_RING = 1.55  # disc radii: a trunk that is in view here can be measured
 # The share of the value that is lost if all of that ring is hidden: the same all around it, and
 # more where the widest vessels leave, upwards and downwards.
 LOSS_ALL_AROUND, LOSS_UPRIGHT, AVR_LOSS_UPRIGHT = 0.1, 0.7, 0.55
+SHIFTED_ZONES = tuple(replace(ZONE_B, inner=inner, outer=inner + 1) for inner in (1.6, 2, 2.4))
 FEWEST_FOR_AVR = 3
 THINNEST_FOR_HUBBARD_UM = 10  # below this, the formulas' constants outweigh the widths
 
@@ -85,6 +87,7 @@ def vessels_used(kind: str, zone: Zone) -> Biomarker:
         lambda eye: len(widest_trunks(eye, kind, zone)),
         type=int,
         title=_title(f"{NAMES[kind].upper()} vessels", zone),
+        group=CHECKS,
     )
 
 
@@ -104,6 +107,7 @@ def doubt(kind: str, zone: Zone) -> Biomarker:
         "are of the other kind, weighted by squared width: 0 is sure, 0.5 a guess",
         mean_doubt,
         title=_title(f"{NAMES[kind].upper()} doubt", zone),
+        group=CHECKS,
     )
 
 
@@ -118,6 +122,7 @@ def share_in_view(zone: Zone) -> Biomarker:
         f"Share in view of {zone.described}",
         share,
         title=f"Share of {zone.title} in view",
+        group=CHECKS,
     )
 
 
@@ -181,6 +186,7 @@ def _shortfalls(eye: Eye, kind: str, zone: Zone) -> Shortfalls:
     doubts = np.minimum(doubts, 1 - doubts)
     return {
         "doubt": float(np.average(doubts, weights=np.square(widths_px))) if trunks else 0.0,
+        "unevenness": _unevenness(eye, kind),
         "zone_cut": _view_bias(eye)[0],
         f"missing_{PLURALS[kind]}": _count_bias(widths_px, kind) if trunks else 1.0,
     }
@@ -188,8 +194,16 @@ def _shortfalls(eye: Eye, kind: str, zone: Zone) -> Shortfalls:
 
 def _avr_shortfalls(eye: Eye, zone: Zone) -> Shortfalls:
     """It takes as many arteries as veins, so what both lack cancels."""
-    doubt = for_both_kinds(_shortfalls, eye, zone)["doubt"]
-    return {"doubt": doubt, "zone_cut": _view_bias(eye)[1]}
+    both = for_both_kinds(_shortfalls, eye, zone)
+    return {key: both[key] for key in ("doubt", "unevenness")} | {"zone_cut": _view_bias(eye)[1]}
+
+
+@once_per_eye
+def _unevenness(eye: Eye, kind: str) -> float:
+    """How far the equivalent moves with the zone, as it does where a trunk forks or fades there."""
+    widths_px = ([each.width_px for each in widest_trunks(eye, kind, z)] for z in SHIFTED_ZONES)
+    equivalents_px = [knudtson(each, kind) for each in widths_px if each]
+    return float(np.log(equivalents_px).std()) if equivalents_px else 0.0
 
 
 @once_per_eye

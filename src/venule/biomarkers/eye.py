@@ -37,6 +37,7 @@ class Eye:
         canvas: The labels at the size and in the pose in which they were traced.
         calls: How sure the network was of artery against vein; None for a label image.
         appearance: The photograph's sharpness, contrast and light; None for a label image.
+        laterality: "left" or "right", as the anatomy shows it; or None.
         disc_outline: The disc's rim as (n, 2); None unless the network found the disc.
         cup_outline: The cup's, likewise.
     """
@@ -51,6 +52,7 @@ class Eye:
     canvas: Canvas
     calls: ArteryVeinCalls | None = None
     appearance: Appearance | None = None
+    laterality: str | None = None
     disc_outline: np.ndarray | None = None
     cup_outline: np.ndarray | None = None
     _shared: dict[tuple, Any] = field(default_factory=dict, init=False, repr=False)
@@ -65,7 +67,7 @@ class Eye:
             raise NotMeasurableError(NO_DISC)
         return self.disc
 
-    @property
+    @cached_property
     def centre(self) -> complex:
         """The disc's centre."""
         disc = self.need_disc()
@@ -75,7 +77,7 @@ class Eye:
     def disc_diameter_px(self) -> float:
         return 2 * self.need_disc().radius
 
-    @property
+    @cached_property
     def to_fovea(self) -> complex:
         """The step from the disc's centre to the fovea."""
         centre = self.centre
@@ -83,14 +85,22 @@ class Eye:
             raise NotMeasurableError(NO_FOVEA)
         return complex(*self.fovea) - centre
 
+    @cached_property
+    def temporal(self) -> complex:
+        """The direction from the disc to the fovea. If that is out of view, the side tells it."""
+        if self.fovea is None and self.laterality:
+            self.need_disc()
+            return 1 if self.laterality == "left" else -1
+        return self.to_fovea / abs(self.to_fovea)
+
     def radii(self, points: np.ndarray) -> np.ndarray:
         """Distances from the disc's centre, in disc radii."""
         return abs(points - self.centre) / self.radius_px
 
     def bearings(self, points: np.ndarray) -> np.ndarray:
         """Radians about the disc from the fovea; positive towards the top of the photograph."""
-        upwards = -1 if self.to_fovea.real > 0 else 1
-        return upwards * np.angle((points - self.centre) / self.to_fovea)
+        upwards = -1 if self.temporal.real > 0 else 1
+        return upwards * np.angle((points - self.centre) / self.temporal)
 
     def in_view(self, points: np.ndarray) -> np.ndarray:
         """Which of the points show retina: in the field of view, and in no shadow or glare."""

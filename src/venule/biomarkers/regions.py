@@ -68,7 +68,9 @@ class Half(Region):
         return f"the half {'above' if self.above else 'below'} the line from disc to fovea"
 
     def contains(self, eye: Eye, points: np.ndarray) -> np.ndarray:
-        return (eye.bearings(points) > 0) == self.above
+        # Looking from the disc to the fovea.
+        leftwards = ((points - eye.centre) * eye.to_fovea.conjugate()).imag < 0
+        return leftwards if self.above == (eye.to_fovea.real > 0) else ~leftwards
 
     def mask(self, eye: Eye) -> np.ndarray:
         x, y = _offsets_from(eye, eye.centre)

@@ -99,6 +99,6 @@ def _ring_equivalents_px(eye: Eye, kind: str) -> np.ndarray:
 @once_per_eye
 def _rings_in_view(eye: Eye) -> np.ndarray:
     bearings = np.radians(np.arange(-WHOLLY_NASAL_DEG, WHOLLY_NASAL_DEG + 1, 2))
-    ways = np.exp(1j * (np.angle(eye.to_fovea) + bearings))
+    ways = eye.temporal * np.exp(1j * bearings)
     in_view = eye.in_view(eye.centre + eye.radius_px * RINGS[:, None] * ways)
     return np.average(in_view, axis=1, weights=temporal_share(bearings)) >= LEAST_IN_VIEW

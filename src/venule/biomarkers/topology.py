@@ -6,7 +6,7 @@ import numpy as np
 
 from venule.biomarkers.biomarker import Biomarker, Value
 from venule.biomarkers.eye import Eye, once_per_eye
-from venule.biomarkers.kinds import GROUPS, too_little
+from venule.biomarkers.kinds import CHECKS, GROUPS, too_little
 from venule.biomarkers.units import DISC_DIAMETERS
 
 METHOD = (
@@ -24,6 +24,7 @@ def topology(kind: str) -> list[Biomarker]:
             f"Number of separate pieces of the {kind} tree; all that reach the disc are one",
             lambda eye: eye.tree(kind).components,
             type=int,
+            group=CHECKS,
         ),
         measure(
             f"{kind}_loops",
@@ -31,6 +32,7 @@ def topology(kind: str) -> list[Biomarker]:
             f"Number of loops in the {kind} tree; most are faults of the labels",
             lambda eye: sum(segment.closes_loop for segment in eye.tree(kind).segments),
             type=int,
+            group=CHECKS,
         ),
         measure(
             f"{kind}_branches",

@@ -18,6 +18,8 @@ AT_EDGE = 0.2  # a vessel that ends this near the field's edge runs on unseen
 NEAREST_EXIT = 1.4  # and it counts, even short of the zone, if it has come this far
 FEWEST_CLEAR_POINTS = 6  # over fewer, a width is too rough
 
+Span = tuple[float, float]  # the least and the greatest distance from the disc's centre
+
 
 @dataclass(frozen=True, eq=False)
 class Trunk:
@@ -51,16 +53,16 @@ def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
     """
     eye.need_disc()
     tree = eye.tree(kind)
-    radii = [eye.radii(segment.points) for segment in tree.segments]
-    leaves_view = _leaves_view(eye, tree, radii)
-    reaches = _reaches(tree, radii, leaves_view, zone)
+    radii, spans, leaves_view = _courses(eye, kind)
+    reaches = _reaches(tree, spans, leaves_view, zone)
     trunks = []
     counted: set[int] = set()  # the trunks, and all that comes from them
     for index, segment in enumerate(tree.segments):
-        arrives = radii[index].max() >= zone.inner or leaves_view[index]
+        nearest, farthest = spans[index]
+        arrives = farthest >= zone.inner or leaves_view[index]
         if segment.parent in counted:
             counted.add(index)
-        elif arrives and _crosses(zone, radii[index], reaches[index]):
+        elif arrives and _crosses(zone, nearest, reaches[index]):
             used = _measured_points(segment, radii[index], zone, eye.radius_px)
             if len(used):  # or else its daughters stand in for it
                 counted.add(index)
@@ -69,25 +71,28 @@ def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
     return sorted(trunks, key=lambda trunk: -trunk.width_px)
 
 
-def _leaves_view(eye: Eye, tree: Tree, radii: list[np.ndarray]) -> list[bool]:
-    """Which segments end at the edge of what can be seen."""
+@once_per_eye
+def _courses(eye: Eye, kind: str) -> tuple[list[np.ndarray], list[Span], list[bool]]:
+    """Of each segment: its points' radii, their span, and whether it ends at the edge of view."""
+    tree = eye.tree(kind)
+    radii = [eye.radii(segment.points) for segment in tree.segments]
+    spans = [(float(each.min()), float(each.max())) for each in radii]
     ends = np.array([segment.points[-1] for segment in tree.segments])
     around = AT_EDGE * eye.radius_px * np.array([1, 1j, -1, -1j])
-    in_view = eye.in_view(ends[:, None] + around)
-    return [
-        not (children or in_view[index].all()) and radii[index].max() > NEAREST_EXIT
-        for index, children in enumerate(tree.children)
+    at_edge = np.logical_not(eye.in_view(ends[:, None] + around).all(axis=1))
+    leaves_view = [
+        bool(is_at_edge) and not children and farthest > NEAREST_EXIT
+        for is_at_edge, children, (_, farthest) in zip(at_edge, tree.children, spans, strict=True)
     ]
+    return radii, spans, leaves_view
 
 
-def _reaches(
-    tree: Tree, radii: list[np.ndarray], leaves_view: list[bool], zone: Zone
-) -> list[float]:
+def _reaches(tree: Tree, spans: list[Span], leaves_view: list[bool], zone: Zone) -> list[float]:
     """How far each segment gets from the disc, with all that hangs on it.
 
     That is unknown, and so infinite, where it leaves the field or runs into another vessel.
     """
-    reaches = [float(each.max()) for each in radii]
+    reaches = [farthest for _, farthest in spans]
     for index, segment in reversed(list(enumerate(tree.segments))):
         if leaves_view[index] or (segment.closes_loop and reaches[index] > zone.inner):
             reaches[index] = np.inf
@@ -96,8 +101,8 @@ def _reaches(
     return reaches
 
 
-def _crosses(zone: Zone, radii: np.ndarray, reach: float) -> bool:
-    entry = max(zone.inner, radii.min())
+def _crosses(zone: Zone, nearest: float, reach: float) -> bool:
+    entry = max(zone.inner, nearest)
     in_time = entry <= (LATEST_ENTRY_IF_FAR if reach > FAR else LATEST_ENTRY)
     least_span = LEAST_SPAN * (zone.outer - zone.inner) ** 0.5  # 1 in zone C
     return in_time and reach - entry >= least_span

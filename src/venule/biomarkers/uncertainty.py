@@ -23,8 +23,8 @@ LIMITS = {
     "crae": 0.06,
     "crve": 0.06,
     "avr": 0.08,
-    "crae_temporal": 0.06,
-    "crve_temporal": 0.06,
+    "crae_temporal": 0.08,
+    "crve_temporal": 0.08,
     "avr_temporal": 0.08,
     "artery_local_tortuosity": 0.01,
     "vein_local_tortuosity": 0.01,
@@ -36,13 +36,18 @@ LIMITS = {
 # Short of that, its ratios and the shapes of its vessels still hold.
 HOPELESS = 2
 METHOD = (
-    "Standard errors were predicted from each photograph's sharpness, contrast and noise, the "
-    "completeness of its vessel trees, the certainty of its artery/vein calls and the share of "
-    "the zone in view, by a model fitted to repeat photographs. A value was left blank where its "
-    "expected error, bias included, passed {crae:.0%} for calibres, {avr:.0%} for AVR, "
-    "{vein_local_tortuosity:.0%} for tortuosity, {vessel_density:.0%} for density or "
-    "{fractal_dimension:.0%} for fractal dimension."
-).format(**LIMITS)
+    (
+        "Standard errors were predicted from each photograph's sharpness, contrast and noise, the "
+        "completeness of its vessel trees, the certainty of its artery/vein calls and the share of "
+        "the zone in view, by a model fitted to repeat photographs. A value was left blank where its "
+        "expected error, bias included, passed {crae:.0%} for CRAE and CRVE, {avr:.0%} for AVR, "
+        "{crae_temporal:.0%} for temporal equivalents, "
+        "{vein_local_tortuosity:.0%} for tortuosity, {vessel_density:.0%} for density or "
+        "{fractal_dimension:.0%} for fractal dimension."
+    )
+    .format(**LIMITS)
+    .replace("%", " %")
+)
 
 
 @dataclass(frozen=True)
