@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import venule
-from venule.analysis.route import traced
+from venule.analysis.route import conclude, traced
 from venule.biomarkers import COLUMNS, MAIN
 from venule.biomarkers.measuring import measure_eye
 from venule.biomarkers.shortfalls import CAUSES
@@ -61,12 +61,21 @@ def test_a_shadow_is_no_vessel_loss(eye, retina_rgb):
     assert shaded.measurements["vessel_density"] == pytest.approx(expected, rel=0.04)
 
 
-def test_missed_arterioles_leave_avr_blank(eye):
+def as_if_found(eye, labels):
+    findings = replace(eye.findings, anatomy=replace(eye.anatomy, labels=labels))
+    return conclude(eye.name, findings, eye.facts, eye.settings)
+
+
+def test_missed_arterioles_leave_avr_blank_unless_a_user_drew_them_so(eye):
     arteries = (eye.labels == ARTERY).view(np.uint8)
     thinned = cv2.erode(arteries, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
-    missed = venule.with_corrections(eye, venule.Corrections(eye.labels - arteries + thinned))
-    assert missed.measurements["avr"] is missed.measurements["avr_se"] is None
-    assert missed.measurements["expected_error_percent"] > 100 * LIMITS["avr"]
+    labels = eye.labels - arteries + thinned
+    missed = as_if_found(eye, labels).measurements
+    assert missed["avr"] is missed["avr_se"] is None
+    assert missed["expected_error_percent"] > 100 * LIMITS["avr"]
+    drawn = venule.with_corrections(eye, venule.Corrections(labels)).measurements
+    assert drawn["avr_temporal"] < 0.5
+    assert drawn["avr_temporal_se"] > eye.measurements["avr_temporal_se"]
 
 
 def test_a_saved_mask_gives_the_same_numbers_without_the_errors(eye):
@@ -98,7 +107,7 @@ def test_a_photograph_that_is_too_soft_is_rejected_unless_asked_for(retina_rgb):
 
 
 def test_an_eye_with_no_measure_is_not_ok(eye):
-    emptied = venule.with_corrections(eye, venule.Corrections(np.zeros_like(eye.labels)))
+    emptied = as_if_found(eye, np.zeros_like(eye.labels))
     assert emptied.status == "rejected"
     assert emptied.measurements["vessel_density"] is None
 

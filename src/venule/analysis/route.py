@@ -189,6 +189,7 @@ def traced(analysis: Analysis, anatomy: Anatomy) -> Eye:
         eye,
         calls=anatomy.calls,
         appearance=anatomy.appearance,
+        mask_corrected=analysis.corrections.labels is not None,
         laterality=places.laterality,
         disc_outline=places.disc_outline,
         cup_outline=places.cup_outline,

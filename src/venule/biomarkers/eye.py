@@ -37,6 +37,7 @@ class Eye:
         canvas: The labels at the size and in the pose in which they were traced.
         calls: How sure the network was of artery against vein; None for a label image.
         appearance: The photograph's sharpness, contrast and light; None for a label image.
+        mask_corrected: Whether a user has corrected the labels.
         laterality: "left" or "right", as the anatomy shows it; or None.
         disc_outline: The disc's rim as (n, 2); None unless the network found the disc.
         cup_outline: The cup's, likewise.
@@ -52,6 +53,7 @@ class Eye:
     canvas: Canvas
     calls: ArteryVeinCalls | None = None
     appearance: Appearance | None = None
+    mask_corrected: bool = False
     laterality: str | None = None
     disc_outline: np.ndarray | None = None
     cup_outline: np.ndarray | None = None

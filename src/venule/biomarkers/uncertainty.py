@@ -12,7 +12,14 @@ from pathlib import Path
 
 from venule.anatomy.appearance import Appearance
 from venule.biomarkers.eye import Eye, once_per_eye
-from venule.biomarkers.shortfalls import CAUSES, KNOWN_BIASES, Shortfalls, of_photograph, of_trees
+from venule.biomarkers.shortfalls import (
+    CAUSES,
+    KNOWN_BIASES,
+    OF_PHOTOGRAPH,
+    Shortfalls,
+    of_photograph,
+    of_trees,
+)
 from venule.reasons import Blank
 
 MODELS_FILE = Path(__file__).with_name("error_models.json")
@@ -35,19 +42,15 @@ LIMITS = {
 # A photograph is rejected whole if it alone puts both CRAE and CRVE this far over their limits.
 # Short of that, its ratios and the shapes of its vessels still hold.
 HOPELESS = 2
+_PERCENT = {name: f"{100 * limit:g} %" for name, limit in LIMITS.items()}
 METHOD = (
-    (
-        "Standard errors were predicted from each photograph's sharpness, contrast and noise, the "
-        "completeness of its vessel trees, the certainty of its artery/vein calls and the share of "
-        "the zone in view, by a model fitted to repeat photographs. A value was left blank where its "
-        "expected error, bias included, passed {crae:.0%} for CRAE and CRVE, {avr:.0%} for AVR, "
-        "{crae_temporal:.0%} for temporal equivalents, "
-        "{vein_local_tortuosity:.0%} for tortuosity, {vessel_density:.0%} for density or "
-        "{fractal_dimension:.0%} for fractal dimension."
-    )
-    .format(**LIMITS)
-    .replace("%", " %")
-)
+    "Standard errors were predicted from each photograph's sharpness, contrast and noise, the "
+    "completeness of its vessel trees, the certainty of its artery/vein calls and the share of "
+    "the zone in view, by a model fitted to repeat photographs. A value was left blank where its "
+    "expected error, bias included, passed {crae} for CRAE and CRVE, {avr} for AVR, "
+    "{crae_temporal} for temporal equivalents, {vein_local_tortuosity} for tortuosity, "
+    "{vessel_density} for density or {fractal_dimension} for fractal dimension."
+).format(**_PERCENT)
 
 
 @dataclass(frozen=True)
@@ -118,14 +121,18 @@ class Uncertainty:
 
     def objection(self, eye: Eye) -> Blank | None:
         """Why the value is too uncertain to give, if it is."""
-        error = expected_error(eye, self)
+        error = expected_error(eye, self, eye.mask_corrected)
         return error.cause if error.total > LIMITS[self.like] else None
 
 
 @once_per_eye
-def expected_error(eye: Eye, uncertainty: Uncertainty) -> ExpectedError:
+def expected_error(eye: Eye, uncertainty: Uncertainty, trust_mask: bool = False) -> ExpectedError:
+    """With `trust_mask`, the signs that the network went wrong do not count."""
     model = error_models()[uncertainty.like] if eye.appearance else WITHOUT_PHOTOGRAPH
-    return model.expect(uncertainty.shortfalls(eye))
+    shortfalls = uncertainty.shortfalls(eye)
+    if trust_mask:
+        shortfalls = {key: shortfalls.get(key, 0) for key in (*OF_PHOTOGRAPH, *KNOWN_BIASES)}
+    return model.expect(shortfalls)
 
 
 def unmeasurable(appearance: Appearance) -> Blank | None:
