@@ -101,7 +101,9 @@ class VesselPattern:
         seen = self.field.mask(self.frame).view(np.uint8)
         if self.appearance:
             clear = (~self.appearance.obscured).view(np.uint8)
-            seen &= cv2.resize(clear, seen.shape, interpolation=cv2.INTER_NEAREST_EXACT)
+            seen &= cv2.resize(clear, seen.shape, interpolation=cv2.INTER_NEAREST_EXACT).view(
+                np.uint8
+            )
         return seen
 
     @cached_property
