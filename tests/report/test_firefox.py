@@ -88,7 +88,8 @@ def test_verdicts_outlive_a_reload_and_reach_the_results(firefox, out, tmp_path)
 
     with review(out, "--reviewer", "Bo") as (_, address):
         firefox.navigate(f"{address}#photo=%3Deye.jpg")
-        find("#viewer[aria-busy=false]").send_keys("xts")
+        wait_until(lambda: firefox.get_url().startswith(address))
+        find("#viewer.editable[aria-busy=false]").send_keys("xts")
         find("#standing .corrected")
         firefox.navigate("about:blank")
     found = venule.read_results(out).loc[0, ["excluded", "reviewed_by", "corrected_by"]]
