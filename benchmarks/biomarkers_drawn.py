@@ -23,16 +23,16 @@ SINES = [sine(400, period, height) for period, height in ((200, 30), (133.4, 20)
 DISC_DIAMETER_PX = 120
 
 
-def row(case, target, errors, unit="%"):
+def row(case, errors, unit="%"):
     errors = np.abs(errors) * (100 if unit == "%" else 1)
     mean, worst = (
         f"{value:.2f} {unit}".replace(" °", "°") for value in (errors.mean(), errors.max())
     )
-    print(f"| {case} | {len(errors)} | {mean} | {worst} | {target} |")
+    print(f"| {case} | {len(errors)} | {mean} | {worst} |")
 
 
 def accuracy():
-    print("| Drawn | Cases | Mean error | Worst | Target |\n|---|---|---|---|---|")
+    print("| Drawn | Cases | Mean error | Worst |\n|---|---|---|---|")
     arteries, veins = np.array([6, 7, 8, 9, 10, 11]), np.array([8, 9, 10, 11, 12, 14])
     for zooms in ((1, 3), (0.7,)):
         errors = [
@@ -44,35 +44,34 @@ def accuracy():
         ]
         row(
             f"CRAE and CRVE, vessels {6 * zooms[0]:.0f} to {14 * zooms[-1]:.0f} px wide",
-            "2 %",
             errors,
         )
     lines = [
         measure(*alone(line(0, 300), angle, width)) for width in (2, 5, 12) for angle in ANGLES
     ]
-    row("Arc over chord, lines", "0.3 %", [found["artery_tortuosity"] - 1 for found in lines])
+    row("Arc over chord, lines", [found["artery_tortuosity"] - 1 for found in lines])
     for shape, curves in (("arcs", ARCS), ("sines", SINES)):
         cases = [(curve, measure(*alone(curve, angle))) for curve in curves for angle in ANGLES]
         errors = [found["artery_tortuosity"] / arc_over_chord(curve) - 1 for curve, found in cases]
-        row(f"Arc over chord, {shape}", "3 %", errors)
+        row(f"Arc over chord, {shape}", errors)
         errors = [
             found["artery_squared_curvature"] / squared_curvature(curve / DISC_DIAMETER_PX) - 1
             for curve, found in cases
         ]
-        row(f"Squared curvature, {shape}", "3 %", errors)
+        row(f"Squared curvature, {shape}", errors)
     errors = [
         found["artery_tortuosity_density"] / grisan(curve / DISC_DIAMETER_PX, turns) - 1
         for (curve, found), turns in zip(cases, np.repeat((4, 6, 8), len(ANGLES)), strict=True)
     ]
-    row("Grisan's density, sines", "3 %", errors)
+    row("Grisan's density, sines", errors)
     sides = ((15, 15), (30, 30), (10, 60), (45, 45), (0, 90), (60, 60))
     forks = [
         (sum(each), measure(*fork(*each, angle))) for each in sides for angle in 2 * ANGLES + 3
     ]
     errors = [found["artery_branching_angle_deg"] - angle for angle, found in forks]
-    row("Branching angle, forks of 30° to 120°", "2°", errors, "°")
+    row("Branching angle, forks of 30° to 120°", errors, "°")
     errors = [found["artery_branching_coefficient"] / (98 / 81) - 1 for _, found in forks]
-    row("Branching coefficient, the same forks", "none", errors)
+    row("Branching coefficient, the same forks", errors)
 
 
 def smoothing():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import venule
 from venule.analysis.row import OK
+from venule.cohort.results.participants import photograph_rank
 from venule.cohort.store import Store
 from venule.cohort.store.paths import ANALYSIS
 from venule.columns import DIGEST
@@ -30,7 +31,7 @@ class VisitPhotograph(NamedTuple):
     visit: str
     digest: str  # of the file
     basis: str  # changes with its result; empty if it has no stored analysis
-    rank: tuple[bool, float, str]  # within its visit
+    rank: tuple  # within its visit
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def visit_photograph(store: Store, row: dict[str, Any]) -> VisitPhotograph:
         obstacle = NO_VISIT
     is_stated = row.get("laterality_source") != "inferred" and bool(row["laterality"])
     filed = Filed(row["image"], row["laterality"], is_stated, row["status"] == OK, obstacle)
-    rank = (row["avr"] is None, -(row["quality_score"] or 0), row["image"])
+    rank = photograph_rank(row)
     return VisitPhotograph(filed, visit, row[DIGEST] or "", stored.basis * has_analysis, rank)
 
 
