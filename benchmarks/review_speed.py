@@ -53,12 +53,14 @@ def time_edits(out: Path, image: str) -> dict[str, float]:
     edits = {
         "swap": swap,
         "undo": {"action": "undo"},
+        "drop": swap | {"to": "none"},
         "add": {"action": "add", "points": clicks, "to": "artery"},
         "disc": {"action": "disc", "place": [x + 3, y, radius]},
         "reset": {"action": "reset"},
     }
     for revision in range(ROUNDS):
         timed("select", desk.outline, eye["revision"], swap)
+        timed("foresee", desk.trial, eye["revision"], swap)
         for name, edit in edits.items():
             if name == "add":
                 timed("follow", desk.outline, eye["revision"], edit)

@@ -32,12 +32,11 @@ VERDICT_TYPES = {"excluded": bool, "note": str}
 
 @dataclass(frozen=True)
 class Trial:
-    """An edit that has been measured ahead, so that making it only has to store it."""
+    """An edit whose result is known already, so that making it only has to store it."""
 
-    image: str
-    revision: str
+    before: Analysis
     edit: Edit
-    analysis: Analysis
+    after: Analysis
 
 
 class Desk:
@@ -59,6 +58,7 @@ class Desk:
         self._trial: Trial | None = None
         self._one_at_a_time = threading.RLock()
         self._reading = threading.Lock()
+        # By the findings too, which stay through edits but not when a run finds another file.
         self._read = lru_cache(OPEN_EYES - 1)(lambda path, _: read_photograph(path).rgb)
         self._follow = lru_cache(1)(  # a course that was shown need not be found again to be added
             lambda eye, clicks: course_through(eye, clicks, self.photograph(eye.name))
@@ -87,9 +87,9 @@ class Desk:
     def trial(self, image: str, revision: str, edit: Edit) -> dict[str, Any]:
         """The values that an edit would give."""
         with self._one_at_a_time:
-            analysis = self._edited(self._as_seen(image, revision), edit)
-            self._trial = Trial(image, revision, edit, analysis)
-            return {"values": analysis.to_dict()}
+            eye = self._as_seen(image, revision)
+            self._trial = Trial(eye.analysis, edit, self._edited(eye, edit))
+            return {"values": self._trial.after.to_dict()}
 
     def edit(self, image: str, revision: str, reviewer: str, edit: Edit) -> dict[str, Any]:
         """Make an edit, or an "undo" or a "redo", and store it.
@@ -106,6 +106,8 @@ class Desk:
                 with backlog.noting(store):
                     revision = save_eye(store, self._job(store), edited, reviewer, revision)
                 steps.moved(edit["action"], Step.of(before, _found(edited)), revision)
+                way_back = {"action": "redo" if edit["action"] == "undo" else "undo"}
+                self._trial = Trial(edited, way_back, eye.analysis)
                 eye = self._eyes[image] = replace(eye, analysis=edited, revision=revision)
             return self._row(store, image) | self._editing(eye)
 
@@ -147,7 +149,7 @@ class Desk:
         eye = self.opened(image)
         with self._reading:
             _ = eye.analysis.retina  # which refuses a file that has changed since its analysis
-            return self._read(eye.path, eye.path.stat().st_mtime_ns)
+            return self._read(eye.path, eye.analysis.findings)
 
     def _job(self, store: Store) -> Job:
         """Asked for only by an eye, so that a folder that cannot be edited still takes verdicts."""
@@ -183,12 +185,8 @@ class Desk:
 
     def _edited(self, eye: OpenEye, edit: Edit) -> Analysis:
         analysis, trial, action = eye.analysis, self._trial, edit.get("action")
-        if trial and (trial.image, trial.revision, trial.edit) == (
-            analysis.name,
-            eye.revision,
-            edit,
-        ):
-            return trial.analysis
+        if trial and trial.before is analysis and trial.edit == edit:
+            return trial.after
         if action in ("undo", "redo"):
             if not (steps := getattr(self._steps_of(eye), action)):
                 raise UsageError(f"there is nothing to {action}")

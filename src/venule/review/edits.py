@@ -53,7 +53,10 @@ def corrections_after(eye: Analysis, edit: Edit, follow: Follow) -> Corrections:
         case "disc":
             return replace(eye.corrections, disc=Circle(*_numbers(edit, "place", 3).round(1)))
         case "fovea":
-            return replace(eye.corrections, fovea=Point(*_numbers(edit, "place", 2).round(1)))
+            place = _numbers(edit, "place", 2).round(1)
+            if not eye.field_of_view.contains(*place[:, None]).all():
+                raise UsageError("the fovea lies outside the field of view")
+            return replace(eye.corrections, fovea=Point(*place))
     return Corrections()
 
 

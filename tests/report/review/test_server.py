@@ -130,6 +130,7 @@ def test_a_second_reviewer_is_told_and_overwrites_nothing(tab, out, same_server)
         ({"action": "disc", "place": [300, 600, -4]}, "radius"),
         ({"action": "disc", "place": [1, 2]}, "wrong numbers"),
         ({"action": "fovea", "place": [225, 640]}, "on the disc"),
+        ({"action": "fovea", "place": [1e9, 640]}, "outside"),
         ({"action": "add", "to": "vein", "points": [[5, 5], [700, 700]]}, "outside"),
         ({"action": "relabel", "at": [5, 5], "reach_px": 3, "scope": "whole"}, "no vessel"),
     ],
