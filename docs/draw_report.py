@@ -26,7 +26,8 @@ def write_copies(folder: Path) -> None:
     photo = Image.open(folder / "retina.jpg")
     copies = {"mirrored": ImageOps.mirror(photo)}
     for degrees in (-15, -10, -5, 5, 10, 15):
-        copies[f"turned{degrees:+}"] = photo.rotate(degrees, Image.Resampling.BICUBIC)
+        turned = photo.rotate(degrees, Image.Resampling.BICUBIC)
+        copies[f"turned{degrees:+}"] = ImageOps.scale(turned, 1 + degrees / 400)
     for share in (0.1, 0.25, 0.6):
         copies[f"dimmed-{share}"] = ImageEnhance.Brightness(photo).enhance(share)
     for radius_px in (2, 4, 6, 9, 14):
