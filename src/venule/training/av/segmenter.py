@@ -24,7 +24,7 @@ from venule.training.loop import (
 from venule.training.unet import UNet
 
 TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
-WIDTHS = (32, 64, 96, 128, 160)  # as wide as 0.3 CPU s for a photograph allows
+WIDTHS = (32, 48, 64, 96, 128)  # they may be raised: `load_weights` widens a narrower model
 THIN_PX, THIN_WEIGHT = 5, 1.5  # thinner vessels count for more, or faint ones fall short of 0.5
 VESSEL_WEIGHT, CROSSING_WEIGHT = 2, 0.5  # of these cross-entropies, beside that of the kind
 
