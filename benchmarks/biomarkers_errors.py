@@ -23,7 +23,7 @@ from venule.analysis import Analysis, Facts, Settings
 from venule.analysis.findings import examine
 from venule.analysis.route import traced
 from venule.biomarkers.catalogue import BY_NAME
-from venule.biomarkers.shortfalls import CAUSES, OF_PHOTOGRAPH
+from venule.biomarkers.shortfalls import CAUSES, KNOWN_BIASES, OF_PHOTOGRAPH
 from venule.biomarkers.uncertainty import LIMITS, MODELS_FILE, ErrorModel
 from venule.errors import PhotographError
 from venule.evaluation.haze import compressed, hazy, through_cataract, veil_of
@@ -31,28 +31,33 @@ from venule.field import find_field
 from venule.io.images import read_photograph, read_rgb
 from venule.reasons import Blank
 
-COPIES = 3  # of each photograph, besides one through the moderate cataract
-# Each copy draws its faults evenly from these ranges.
+# The copies draw their faults evenly from these ranges.
 BLUR_SIGMAS = (0.0003, 0.0042)  # of the field's diameter
-VEIL_SHARES, DIMMINGS, NOISE_LEVELS, JPEG_QUALITIES = (0, 0.8), (0.3, 1), (0.5, 3), (75, 96)
+VEIL_SHARES, DIMMINGS, NOISE_LEVELS, JPEG_QUALITIES = (0.3, 0.85), (0.08, 0.6), (0.5, 2.5), (75, 96)
 
 TAILS = 5  # degrees of freedom of Student's t: a wrong call now and then must not set the fit
-PRIOR = 0.5  # holds to zero the weights that the data say little about
+# Where the data say little, a serious shortfall is taken to cost this share of the measure's
+# limit, give or take a factor of e; and a perfect photograph this share, more surely.
+PRIOR_SPREAD, PRIOR_FLOOR, FLOOR_SURENESS = 0.7, 0.25, 9
+# What is serious, where that is not 1.
+SERIOUS = {"imbalance": 0.7, "doubt": 0.15, "unevenness": 0.25, **dict.fromkeys(KNOWN_BIASES, 0.1)}
 BIAS_VARIES = 0.5  # its standard deviation between eyes, as a share of it
 FARTHEST = 3  # limits: a pair that differs by more is a failure, whose size teaches nothing
 KEYS = list(CAUSES)
 
 
 def copies(rgb, rng):
-    """Spoilt copies of a photograph, each with some of the faults."""
+    """A photograph through the moderate cataract; and blurred, veiled, and dimmed unevenly."""
     field_px = find_field(rgb).diameter_px
     yield through_cataract(rgb, field_px)
-    veil = veil_of(rgb, field_px)
-    for _ in range(COPIES):
-        blurred, veiled, dim = rng.permutation([True, rng.random() < 0.3, False])
-        sigma = rng.uniform(*BLUR_SIGMAS) if blurred else BLUR_SIGMAS[0]
-        light = hazy(rgb, veil, veiled * rng.uniform(*VEIL_SHARES), sigma * field_px)
-        light *= rng.uniform(*DIMMINGS) if dim else 1
+    veil, (rows, columns) = veil_of(rgb, field_px), rgb.shape[:2]
+    least_px, sigma_px = field_px * BLUR_SIGMAS[0], field_px * rng.uniform(*BLUR_SIGMAS)
+    dimming = cv2.resize(rng.uniform(*DIMMINGS, (2, 2)).astype(np.float32), (columns, rows))
+    for light in (
+        hazy(rgb, veil, 0, sigma_px),
+        hazy(rgb, veil, rng.uniform(*VEIL_SHARES), least_px),
+        hazy(rgb, veil, 0, least_px) * dimming[..., None],
+    ):
         light += rng.uniform(*NOISE_LEVELS) * rng.standard_normal(light.shape, np.float32)
         yield compressed(cv2.convertScaleAbs(light.clip(0)), int(rng.integers(*JPEG_QUALITIES)))
 
@@ -116,25 +121,33 @@ def fit(pairs, limit):
         pairs.second**2 + pairs.first**2,
         abs(pairs.second**2 - pairs.first**2),
     )
-    units = np.sqrt(squares.mean(axis=0)) + 1e-9  # so that one prior suits every shortfall
+    serious = np.array([SERIOUS.get(key, 1) for key in KEYS])
+    prior = np.array([PRIOR_FLOOR, PRIOR_FLOOR, *(PRIOR_SPREAD / serious)])
     differences = (pairs.differences / limit).clip(-FARTHEST, FARTHEST)
 
+    def unpacked(weights):
+        """The two floors, the spreads and the biases, all as shares of the limit."""
+        logs, bias = np.split(weights, [len(prior)])
+        floor, copy_floor, *spread = prior * np.exp(logs)
+        return floor, copy_floor, np.array(spread), bias
+
     def cost(weights):
-        floor, copy_floor, spread, bias = np.split(weights, [1, 2, 2 + len(KEYS)])
-        variances = 2 * np.where(pairs.is_repeat, floor, copy_floor) ** 2
-        variances += squares @ (spread / units) ** 2
+        floor, copy_floor, spread, bias = unpacked(weights)
+        variances = 2 * np.where(pairs.is_repeat, floor, copy_floor) ** 2 + squares @ spread**2
         # A bias is larger in some eyes than in others, and that is no scatter between repeats.
         variances += change[:, biased] ** 2 @ (BIAS_VARIES * bias) ** 2
         errors = differences - change[:, biased] @ bias
         costs = np.log(variances) + (TAILS + 1) * np.log1p(errors**2 / variances / TAILS)
-        return pairs.weights @ costs / 2 + PRIOR * (weights[2:] ** 2).sum()
+        return pairs.weights @ costs + weights @ weights + FLOOR_SURENESS * weights[0] ** 2
 
-    start = np.array([0.3] * (2 + len(KEYS)) + [0] * biased.sum())
-    floor, _, *weights = limit * minimize(cost, start).x
-    spread = dict(zip(KEYS, np.abs(weights[: len(KEYS)]) / units, strict=True))
-    bias = dict(zip(OF_PHOTOGRAPH, weights[len(KEYS) :], strict=True))
-    used = {key: spread[key] for key, size in zip(KEYS, squares.any(axis=0), strict=True) if size}
-    return calibrated(ErrorModel(abs(floor), used, bias), pairs, limit)
+    floor, _, spread, bias = unpacked(minimize(cost, np.zeros(len(prior) + biased.sum())).x)
+    present = pairs.shortfalls[0][0]
+    model = ErrorModel(
+        limit * floor,
+        {key: limit * each for key, each in zip(KEYS, spread, strict=True) if key in present},
+        dict(zip(OF_PHOTOGRAPH, limit * bias, strict=True)),
+    )
+    return calibrated(model, pairs, limit)
 
 
 def expected(model, pairs, limit):
