@@ -264,7 +264,7 @@ def test_a_vessel_that_leaves_the_field_short_of_the_zone_still_counts():
 
 def test_the_thinnest_vessels_move_neither_density_nor_fractal_dimension():
     wide = [(line(20 + y * 1j, 680 + y * 1j), 12, RED) for y in range(50, 700, 150)]
-    thin = [(line(20 + y * 1j, 680 + (y + 40) * 1j), 2, RED) for y in range(90, 600, 150)]
+    thin = [(line(20 + y * 1j, 680 + (y + 40) * 1j), 1.2, RED) for y in range(90, 600, 150)]
     bare, full = (
         measure(draw(700, *vessels), (350, 350, 80), field=(350, 350, 350))
         for vessels in (wide, wide + thin)

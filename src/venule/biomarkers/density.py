@@ -7,13 +7,13 @@ from venule.biomarkers.biomarker import Biomarker, Value
 from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.kinds import GROUPS, PLURALS
 from venule.biomarkers.regions import WHOLE_FIELD, ZONE_C, Region
-from venule.biomarkers.resolved import THINNEST, resolved
+from venule.biomarkers.resolved import THINNEST_BY_AREA, resolved
 from venule.biomarkers.uncertainty import Uncertainty
 from venule.reasons import NO_FIELD, Blank
 
 METHOD = (
     "Density is the share of the visible retina, without shadow and glare, that is covered by "
-    f"vessels wider than {THINNEST} disc radii."
+    f"vessels wider than {THINNEST_BY_AREA} disc radii."
 )
 OUT_OF_VIEW = Blank("region_out_of_view", "a region is out of view")
 
@@ -40,7 +40,9 @@ def _share_covered(eye: Eye, kind: str, region: Region) -> Value:
     if not eye.has_field:
         return NO_FIELD
     mask, retina = _retina_in(eye, region)
-    return cv2.mean(resolved(eye, kind), mask)[0] / retina if retina else OUT_OF_VIEW
+    return (
+        cv2.mean(resolved(eye, kind, THINNEST_BY_AREA), mask)[0] / retina if retina else OUT_OF_VIEW
+    )
 
 
 @once_per_eye

@@ -7,7 +7,7 @@ from venule.biomarkers.biomarker import Biomarker
 from venule.biomarkers.eye import Eye, once_per_eye
 from venule.biomarkers.kinds import GROUPS, PLURALS, too_little
 from venule.biomarkers.regions import WHOLE_FIELD, Region
-from venule.biomarkers.resolved import THINNEST, resolved
+from venule.biomarkers.resolved import THINNEST_BY_LENGTH, resolved
 from venule.biomarkers.uncertainty import Uncertainty
 from venule.reasons import NotMeasurableError
 from venule.tracing.skeleton import clean_mask, thin
@@ -15,9 +15,9 @@ from venule.tracing.skeleton import clean_mask, thin
 CELLS_PER_RADIUS = 16
 BOX_CELLS = np.array([4, 6, 8, 11, 16, 23, 32])  # a quarter of a disc radius to two
 METHOD = (
-    f"Fractal dimension is by box counting on the skeleton of the vessels wider than {THINNEST} "
-    "disc radii, with seven box sizes from 0.25 to 2 disc radii, averaged over every offset of "
-    "the grid."
+    "Fractal dimension is by box counting on the skeleton of the vessels wider than "
+    f"{THINNEST_BY_LENGTH} disc radii, with seven box sizes from 0.25 to 2 disc radii, averaged "
+    "over every offset of the grid."
 )
 
 
@@ -63,4 +63,6 @@ def skeleton_grid(eye: Eye, kind: str, region: Region) -> np.ndarray:
 
 @once_per_eye
 def _skeleton(eye: Eye, kind: str) -> np.ndarray:
-    return thin(clean_mask(resolved(eye, kind), eye.radius_px / eye.canvas.pixel_px)).pixels
+    return thin(
+        clean_mask(resolved(eye, kind, THINNEST_BY_LENGTH), eye.radius_px / eye.canvas.pixel_px)
+    ).pixels
