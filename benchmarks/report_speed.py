@@ -76,10 +76,11 @@ def time_screens(index: Path) -> None:
             processes = session.send("SystemInfo.getProcessInfo")["processInfo"]
             return {each["id"]: each["cpuTime"] for each in processes}
 
+        browser.new_page().wait_for_timeout(4000)  # the browser's own start goes on for a while
         for name, (address, selector) in SCREENS.items():
             page = browser.new_page()
             page.add_init_script(STOPWATCH % selector)
-            page.screenshot()  # which waits for the browser's own start
+            page.screenshot()  # which waits for the page's process
             before = cpu_seconds()
             page.goto(f"{index.as_uri()}#{address}")
             shown_ms = page.wait_for_function("window.shownAt", timeout=120_000).json_value()
