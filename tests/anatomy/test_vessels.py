@@ -61,6 +61,7 @@ def test_a_vessel_may_run_into_the_field_s_edge_but_not_along_it():
     retina = crop_to_field(np.full((256, 256, 3), 99, np.uint8), field)
     said = np.zeros((1, 3, 192, 256), np.float32)
     said[:, (0, 2), :2] = said[:, (0, 2), :, 126:130] = 1
+    said[:, (0, 2), 2:4, :126] = 0.3
     card = {"settings": {"channels": "contrast", "field_px": 256}}
     labels = segment(retina, SimpleNamespace(card=card, run=lambda _: said), None).labels
     assert (labels[32:224, 126:130] == ARTERY).all()

@@ -8,7 +8,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from venule.anatomy.decision import decide
+from venule.anatomy.decision import FAINTEST_RIDGE, decide
 from venule.anatomy.preparation import RIM, Preparation, padded, prepare
 from venule.field import Retina
 from venule.geometry import FLIPS, Circle, Frame
@@ -82,6 +82,9 @@ def _clear_rim(probabilities: np.ndarray, inside: np.ndarray) -> None:
     y, x = np.nonzero(inside > seen)
     supported = cv2.dilate(vessel * seen, RIM)[y, x]
     probabilities[:, y, x] *= np.minimum((supported + 1e-6) / (vessel[y, x] + 1e-6), 1)
+    # The edge itself leaves a faint ridge beside the rim, which must not be followed.
+    y, x = np.nonzero((inside > cv2.erode(seen, RIM, borderValue=0)) & (vessel < 0.5))
+    probabilities[:, y, x] *= FAINTEST_RIDGE
 
 
 def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:
