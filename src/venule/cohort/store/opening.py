@@ -15,6 +15,7 @@ from venule.io.files import SCRATCH_PATTERN
 
 LOCK_FILE = ".venule-lock"
 LITTER = {LOCK_FILE, ".DS_Store", "Thumbs.db", "desktop.ini"}
+MOMENT_S = 2  # an idle review takes the lock for a millisecond each second
 PATIENCE_S = 600  # for another process's transaction
 
 
@@ -40,7 +41,7 @@ def writing(folder: Path, *, create: bool = False) -> Iterator[Store]:
     wrong_call = False
     try:
         with _stopping_at_disk_faults(), ExitStack() as stack:
-            stack.enter_context(_locked(folder / LOCK_FILE, "BEGIN EXCLUSIVE"))
+            stack.enter_context(_locked(folder / LOCK_FILE, "BEGIN EXCLUSIVE", timeout_s=MOMENT_S))
             store = stack.enter_context(_connected(folder, in_place=True))
             _sweep(folder)
             stack.callback(_sweep, folder)
@@ -135,7 +136,9 @@ def _locked(path: Path, *statements: str, timeout_s: float = 0) -> Iterator[None
         except sqlite3.OperationalError as error:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                 raise
-            raise UsageError(f"another run of venule is writing to {path.parent}") from None
+            raise UsageError(
+                f"another run of venule, or a review that is saving, is using {path.parent}"
+            ) from None
         yield
 
 
