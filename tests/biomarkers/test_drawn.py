@@ -134,7 +134,7 @@ def test_a_fork(sides, degrees):
     found = measure(*fork(*sides, degrees))
     assert found["artery_bifurcations"] == 1
     assert found["artery_branching_angle_deg"] == pytest.approx(sum(sides), abs=2)
-    assert found["artery_branching_coefficient"] == pytest.approx(98 / 81, rel=0.05)
+    assert found.trees.bifurcations["artery"][0].widths_px == pytest.approx((9, 7, 7), rel=0.05)
     assert found["artery_tortuosity"] < 1.003
 
 

@@ -45,25 +45,6 @@ def branching_angle(kind: str) -> Biomarker:
     )
 
 
-def branching_coefficient(kind: str) -> Biomarker:
-    def mean_ratio(eye: Eye) -> Value:
-        if not (widths := [fork.widths_px for fork in _forks(eye, kind) if fork.widths_px]):
-            return _no_fork(kind)
-        parent, one, other = np.transpose(widths)
-        # By Poiseuille's law. The many thin forks are mostly noise, and would decide a plain mean.
-        return float(np.exp(np.average(np.log((one**2 + other**2) / parent**2), weights=parent**4)))
-
-    return Biomarker(
-        f"{kind}_branching_coefficient",
-        "",
-        f"Geometric mean, where {PLURALS[kind]} bifurcate, of the sum of the daughters' squared "
-        "widths over the parent's, weighted by the fourth power of the parent's width",
-        mean_ratio,
-        group=GROUPS[kind],
-        method=METHOD,
-    )
-
-
 def bifurcations(kind: str, region: Region = WHOLE_FIELD) -> Biomarker:
     def count(eye: Eye) -> int:
         points = np.array([fork.point for fork in _forks(eye, kind)])

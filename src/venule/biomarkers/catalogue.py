@@ -72,7 +72,6 @@ def _of_tree(kind: str) -> Iterator[Biomarker]:
     yield from _erring_like(
         "vessel_density",
         branching.branching_angle(kind),
-        branching.branching_coefficient(kind),
         branching.bifurcations(kind),
         *topology(kind),
     )
