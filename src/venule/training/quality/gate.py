@@ -45,7 +45,7 @@ VALIDATION_SHARE = 0.15
 REFUSED_SHARE = 0.95  # of the validation part's rejects, at the model's own threshold
 PLAIN, SPOILT, MOVED, DECOYS = 22, 4, 5, 3  # views of each kind in a batch
 # The rest were set by eye, or on validation.
-SMALL_FOLDER_POWER = -0.3  # of a folder's size: how much more often each photograph is drawn
+SMALL_FOLDER_POWER = -0.5  # of a folder's size: how much more often each photograph is drawn
 GOOD_WEIGHT = 0.6  # good photographs are easy
 SEVERITIES, NEVER_GOOD_SEVERITY = (0.2, 1.8), 0.7
 LOSS_WEIGHTS = {"gradable": 1, "good": 0.5, "fundus": 0.5, "order": 0.05, "steadiness": 0.1}
@@ -110,7 +110,7 @@ class Gate(nn.Module):
         load_weights(self.network, start)
         weights, bias = torch.tensor(settings["weights"]), torch.tensor(settings["bias"])
         self.topology.weight.copy_(weights * self.scale)
-        self.network.head.bias += bias + weights @ self.centre
+        self.network.head.bias.add_(bias + weights @ self.centre)
 
     def forward(self, views: Sequence[View]) -> Tensor:
         device = self.centre.device.type
@@ -132,7 +132,11 @@ class Grading(TrainingTask):
         super().__init__()
         held = _held_out([each.label for each in examples])
         self.examples = [each for each in examples if each.label.patient not in held]
-        self.validation = [each for each in examples if each.label.patient in held]
+        # Only folders with all three grades are on the scale to which the score is calibrated.
+        scaled = {each.label.folder for each in examples if each.label.grade in (GOOD, USABLE)}
+        self.validation = [
+            each for each in examples if each.label.patient in held and each.label.folder in scaled
+        ]
         # Small folders are other cameras, so each of their photographs is drawn more often.
         sizes = Counter(each.label.folder for each in self.examples)
         weights = np.array(

@@ -20,7 +20,12 @@ RADIUS = np.hypot(X, Y)
 CENTRED_DISC, SHADED_SHARE = 0.25, 0.4  # in field radii; and how many such views get a shadow
 # In a view that is turned towards the disc, a narrow pupil often leaves a dark patch on the macula.
 OFF_CENTRE_DISC = 0.35  # in field radii: a macula-centred view has its disc further out
-PATCH_SHARE, PATCH_DISTANCES, PATCH_RADII, PATCH_DEPTHS = 0.3, (0.45, 0.85), (0.2, 0.4), (0.8, 2.2)
+PATCH_SHARE, PATCH_DISTANCES, PATCH_RADII, PATCH_DEPTHS = (
+    0.6,
+    (0.45, 0.85),
+    (0.25, 0.45),
+    (0.8, 2.6),
+)
 
 
 @dataclass(frozen=True)
