@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 from unittest.mock import Mock
 
 import numpy as np
@@ -83,4 +84,5 @@ def test_bundled_models_are_small_and_state_their_terms():
     cards = [json.loads(path.read_text()) for path in BUNDLED.glob("*/card.json")]
     assert {card["kind"] for card in cards} == {"av", "landmarks", "quality"}
     assert all(card["sha256"] for card in cards if card["settings"].get("network", True))
+    assert all((Path(__file__).parents[1] / card["script"]).is_file() for card in cards)
     assert all("non-commercial research" in card["terms"].lower() for card in cards)
