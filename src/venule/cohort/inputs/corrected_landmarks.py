@@ -26,7 +26,7 @@ class LandmarkCorrection(NamedTuple):
 
 
 @dataclass
-class Entry:
+class SheetRow:
     """One row of the file. Cells of the user's own columns are kept as they are."""
 
     image: str
@@ -41,7 +41,7 @@ class CorrectionSheet:
     def __init__(self, out: Path, known: Mapping[str, str]) -> None:
         """`known` gives the photograph that a user means by each name."""
         self._path, self._known = out / FILE, known
-        self.entries: list[Entry] = []
+        self.entries: list[SheetRow] = []
         self._header = list(HEADER)
         self._on_disk: list[dict[str, Any]] | None = None
         if self._path.exists():
@@ -70,7 +70,9 @@ class CorrectionSheet:
         old = [each for each in self.entries if each.photograph == photograph]
         self.remove({photograph})
         if correction != NONE:
-            self.entries.append(Entry(name, photograph, correction, old[0].others if old else {}))
+            self.entries.append(
+                SheetRow(name, photograph, correction, old[0].others if old else {})
+            )
 
     def remove(self, photographs: Collection[str], names: Collection[str] = ()) -> None:
         self.entries = [
@@ -108,7 +110,7 @@ def correction_of(name: str, by_name: Mapping[str, LandmarkCorrection]) -> Landm
     return by_name.get(name) or next(iter(by_name.values()), NONE)
 
 
-def _entries(table: Table, known: Mapping[str, str]) -> list[Entry]:
+def _entries(table: Table, known: Mapping[str, str]) -> list[SheetRow]:
     if table.rows and not {*DISC, *FOVEA} & set(table.columns):
         wanted = f"expected the columns {', '.join(DISC)}, or {', '.join(FOVEA)}"
         raise table.fault(table.rows[0], wanted)
@@ -121,7 +123,7 @@ def _entries(table: Table, known: Mapping[str, str]) -> list[Entry]:
         name = row["image"] if _photograph(row) else names.get(row["image"], row["image"])
         places = read_landmarks(table, row)
         who, when = row.get("reviewer") or None, row.get("time") or None
-        entry = Entry(
+        entry = SheetRow(
             name,
             _photograph(row) or known.get(name, ""),
             LandmarkCorrection(places.get("disc"), places.get("fovea"), who, when),
@@ -134,7 +136,7 @@ def _entries(table: Table, known: Mapping[str, str]) -> list[Entry]:
     return entries
 
 
-def _cells(entry: Entry) -> dict[str, Any]:
+def _cells(entry: SheetRow) -> dict[str, Any]:
     disc, fovea, reviewer, time = entry.correction
     return {
         "image": entry.image,
