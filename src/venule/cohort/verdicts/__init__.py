@@ -10,9 +10,15 @@ from typing import Any
 
 from venule.cohort.store import Store
 from venule.cohort.verdicts import history
-from venule.cohort.verdicts.files import OWN_FILE, Study, authorship, read_changes, write_own_file
+from venule.cohort.verdicts.files import (
+    OWN_FILE,
+    JudgedFolder,
+    authorship,
+    read_changes,
+    write_own_file,
+)
 from venule.cohort.verdicts.following import NOT_YET_SEEN, find_twins, inheritance
-from venule.cohort.verdicts.history import Change, Entry, Subject, standing
+from venule.cohort.verdicts.history import Entry, Subject, VerdictChange, standing
 from venule.cohort.verdicts.merging import Merge, conflict_words, merge
 from venule.columns import Column
 
@@ -39,7 +45,7 @@ def take_in(store: Store, files: Sequence[Path] = ()) -> list[Merge]:
     Raises:
         UsageError: A table is wrong. Then none of them is taken in.
     """
-    database, study = store.database, Study(store.folder, store.photographs())
+    database, study = store.database, JudgedFolder(store.folder, store.photographs())
     stored = history.load(database)
     histories, merges = _current(database, stored, study, files)
     history.create_tables(database)
@@ -64,7 +70,7 @@ def cells(store: Store) -> dict[str, dict[str, Any]]:
     stored = history.load(store.database)
     if not stored and not (store.folder / OWN_FILE).exists():
         return {}
-    study = Study(store.folder, store.photographs())
+    study = JudgedFolder(store.folder, store.photographs())
     return {
         image: _cells(entries)
         for (image, photograph), entries in _current(store.database, stored, study)[0].items()
@@ -96,7 +102,7 @@ def forget(store: Store, names: Collection[str], digests: Collection[str] = ()) 
     with store.database as database:
         for table in ("verdicts", "verdict_twins"):
             database.executemany(f"DELETE FROM {table} WHERE image = ? AND photograph = ?", erased)
-    write_own_file(Study(store.folder, store.photographs()), history.load(store.database))
+    write_own_file(JudgedFolder(store.folder, store.photographs()), history.load(store.database))
 
 
 def give(
@@ -121,7 +127,7 @@ def give(
         entries = history.load(database, image).get(subject, [])
         new = [] if wanted else [Entry(reviewer, history.now())]
         for field, value in wanted.items():
-            change = Change(subject, field, value, reviewer, history.now(), revision)
+            change = VerdictChange(subject, field, value, reviewer, history.now(), revision)
             entry, rival = history.decide(entries, change)
             new.append(entry)
             if rival:
@@ -148,7 +154,7 @@ def judged_since(store: Store, mark: int) -> tuple[list[str], int]:
 def _current(
     database: sqlite3.Connection,
     stored: dict[Subject, list[Entry]],
-    study: Study,
+    study: JudgedFolder,
     files: Sequence[Path] = (),
 ) -> tuple[dict[Subject, list[Entry]], list[Merge]]:
     """The stored histories once they have followed their photographs and taken in the tables."""

@@ -10,7 +10,7 @@ from typing import Any
 
 from venule.cohort.inputs.matching import match_rows
 from venule.cohort.verdicts.following import NOT_YET_SEEN, nearest
-from venule.cohort.verdicts.history import Change, Entry, Subject, as_written, standing
+from venule.cohort.verdicts.history import Entry, Subject, VerdictChange, as_written, standing
 from venule.io.tables import Row, Table, read_table, write_csv
 from venule.report import study_id
 from venule.report.cells import short_digest
@@ -28,7 +28,7 @@ Histories = Mapping[Subject, Sequence[Entry]]
 
 
 @dataclass(frozen=True)
-class Study:
+class JudgedFolder:
     """A result folder, and the digest of each of its photographs by name."""
 
     folder: Path
@@ -48,7 +48,9 @@ class Study:
         return nearest(image, self._by_content.get(digest, ()))
 
 
-def read_changes(path: Path, study: Study, histories: Histories) -> tuple[list[Change], list[str]]:
+def read_changes(
+    path: Path, study: JudgedFolder, histories: Histories
+) -> tuple[list[VerdictChange], list[str]]:
     """What a table asks for, and the names in it whose photograph has gone or been replaced.
 
     Raises:
@@ -73,7 +75,7 @@ def read_changes(path: Path, study: Study, histories: Histories) -> tuple[list[C
     return changes, gone
 
 
-def write_own_file(study: Study, histories: Histories) -> None:
+def write_own_file(study: JudgedFolder, histories: Histories) -> None:
     """Write what stands. With its revision, a row that is edited later shows what was changed."""
     rows = [
         {"image": image, "revision": len(entries), **standing(entries), **authorship(entries)}
@@ -93,7 +95,9 @@ def authorship(entries: Sequence[Entry]) -> dict[str, str | None]:
     }
 
 
-def _subjects(table: Table, study: Study, *, own: bool) -> Iterator[tuple[Row, Subject | None]]:
+def _subjects(
+    table: Table, study: JudgedFolder, *, own: bool
+) -> Iterator[tuple[Row, Subject | None]]:
     """A row with a digest goes by that, and any other by its name."""
     named = Table(table.path, table.headers, [], table.delimiter)
     for row in table.rows:
@@ -118,7 +122,7 @@ def _verdict(table: Table, row: Row) -> dict[str, Any]:
 
 def _changes(
     table: Table, row: Row, subject: Subject, verdict: dict[str, Any], entries: Sequence[Entry]
-) -> list[Change]:
+) -> list[VerdictChange]:
     number = table.number(row, "revision", (0, float("inf")))
     revision = None if number is None else int(number)
     saved = as_written(datetime.fromtimestamp(table.path.stat().st_mtime, UTC))
@@ -135,7 +139,10 @@ def _changes(
         if not entries:
             times.setdefault("excluded", saved)
     reviewer = row.get("reviewer", "")
-    return [Change(subject, key, verdict[key], reviewer, at, revision) for key, at in times.items()]
+    return [
+        VerdictChange(subject, key, verdict[key], reviewer, at, revision)
+        for key, at in times.items()
+    ]
 
 
 def _time(table: Table, row: Row, column: str) -> str:

@@ -31,7 +31,7 @@ class Entry(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Change:
+class VerdictChange:
     """A value that someone wants for `excluded` or `note`.
 
     `revision` is how many entries they had seen. Without one, they overrule whatever stands.
@@ -62,7 +62,7 @@ def standing(entries: Sequence[Entry]) -> dict[str, Any]:
     return verdict
 
 
-def decide(entries: Sequence[Entry], change: Change) -> tuple[Entry, Entry | None]:
+def decide(entries: Sequence[Entry], change: VerdictChange) -> tuple[Entry, Entry | None]:
     """The entry that a change becomes, and the entry that it conflicts with, if any.
 
     A change conflicts with another value that was given unknown to its maker. Then an exclusion

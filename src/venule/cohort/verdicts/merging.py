@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from venule.cohort.verdicts.history import Change, Entry, Subject, decide, standing
+from venule.cohort.verdicts.history import Entry, Subject, VerdictChange, decide, standing
 
 MOST_LINES = 20  # of changes; every conflict is shown
 
@@ -31,7 +31,9 @@ class Merge:
         return [f"{self.path}: {', '.join(counts)}.", *(f"  {line}" for line in lines)]
 
 
-def merge(histories: dict[Subject, list[Entry]], changes: Iterable[Change], outcome: Merge) -> None:
+def merge(
+    histories: dict[Subject, list[Entry]], changes: Iterable[VerdictChange], outcome: Merge
+) -> None:
     """Add changes to the histories, and note in `outcome` what became of each."""
     for change in changes:
         entries = histories.setdefault(change.subject, [])
@@ -54,7 +56,7 @@ def merge(histories: dict[Subject, list[Entry]], changes: Iterable[Change], outc
             outcome.changed.append(f"{name}: {_words(value)}{by}")
 
 
-def conflict_words(change: Change, rival: Entry, result: bool | str) -> str:
+def conflict_words(change: VerdictChange, rival: Entry, result: bool | str) -> str:
     """Who wanted what, and what the results say now."""
     theirs = _words(getattr(rival, change.field))
     return (
@@ -69,12 +71,12 @@ def _words(value: bool | str) -> str:
     return f"note {value!r}" if value else "no note"
 
 
-def _is_own(entry: Entry, change: Change) -> bool:
+def _is_own(entry: Entry, change: VerdictChange) -> bool:
     named = bool(change.reviewer) and entry.reviewer == change.reviewer
     return named and getattr(entry, change.field) is not None
 
 
-def _superseded(entries: list[Entry], change: Change) -> bool:
+def _superseded(entries: list[Entry], change: VerdictChange) -> bool:
     """Whether this very change has been merged, or a later one by the same reviewer."""
     overruled = Entry(change.reviewer, change.time)
     return (change.field == "excluded" and overruled in entries) or any(
