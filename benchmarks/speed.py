@@ -29,6 +29,7 @@ from venule.analysis import Facts, Settings
 from venule.analysis.findings import examine
 from venule.analysis.route import conclude
 from venule.analysis.storage import load_analysis, save_analysis
+from venule.anatomy.appearance import describe_appearance
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.vessels import segment
 from venule.cohort.execution.worker import KEEP_MEMORY, ONE_THREAD
@@ -45,7 +46,7 @@ SETS = {"drive": "av/drive/test/images", "full-size": "full-size"}
 
 def step_seconds(paths, scratch):
     """Mean CPU seconds of each step of one photograph, after a first one to warm up."""
-    settings = Settings(measure_rejected=True)
+    settings = Settings()
     models, seconds = settings.models(), defaultdict(list)
 
     def timed(step, work, *arguments):
@@ -61,6 +62,7 @@ def step_seconds(paths, scratch):
         landmarks = timed("Landmarks", find_landmarks, retina, models["landmarks"])
         vessels = timed("Vessel network", segment, retina, models["av"], landmarks.disc)
         labels = timed("Labels at full size", getattr, vessels, "labels")
+        timed("Appearance", describe_appearance, retina, vessels, landmarks.disc)
         findings = examine(photo, settings)
         eye = timed("Trees and biomarkers", conclude, path.name, findings, Facts(), settings)
         timed("Storing the eye", save_analysis, eye, "", scratch / "eye.zip")
@@ -68,7 +70,7 @@ def step_seconds(paths, scratch):
         timed("Mask", encode_mask, labels)
         timed("Overlay", lambda eye=eye: write_jpeg(eye.overlay(), scratch / "overlay.jpg"))
         timed("Report's pictures", write_assets, eye, scratch)
-        timed("`venule.analyze()`", lambda path=path: venule.analyze(path, measure_rejected=True))
+        timed("`venule.analyze()`", venule.analyze, path)
     return {step: np.mean(each[1:]) for step, each in seconds.items()}
 
 
@@ -97,8 +99,8 @@ def command_seconds(paths, count, scratch):
         "`venule.analyze()`, one photograph": run("-c", call.format("analyze", ""), paths[0]),
     }
     cohort = {
-        "`venule analyze`": command("analyze", many, "-o", out, "--measure-rejected"),
-        "the same again": command("analyze", many, "-o", out, "--measure-rejected"),
+        "`venule analyze`": command("analyze", many, "-o", out),
+        "the same again": command("analyze", many, "-o", out),
         "`venule report`": command("report", out),
         "`venule quality`": command("quality", many, "-o", scratch / "grades"),
         "`venule.analyze_folder(quality_only=True)`": run(
@@ -126,7 +128,7 @@ def training_step_seconds(data):
 
 
 def stitched_seconds(paths, model):
-    """The paper's inference, which works in the photograph's own pixels."""
+    """TR-GAN's inference, which works in the photograph's own pixels."""
     from venule.anatomy.vessels import PATCH_PX, patch_corners
 
     patch = np.zeros((1, 3, PATCH_PX, PATCH_PX), np.float32)
@@ -149,13 +151,13 @@ def peer_rows(data, peers, whole_s):
     marks = biomarkers_speed.compare(data, python["pvbm"], python["vascx"])
     ours, pvbm, vascx = (marks[name]["seconds"] for name in ("venule", "PVBM", "VascX"))
     for name, seconds in whole_s.items():
-        yield f"File to finished report, {name}", seconds, "PVBM, one mask", pvbm, 6
-    yield "Biomarkers from a 1024 px mask", ours, "PVBM", pvbm, 50
-    yield "Biomarkers from a 1024 px mask", ours, "VascX", vascx, 20
+        yield f"File to finished report, {name}", seconds, "PVBM, one mask", pvbm
+    yield "Biomarkers from a 1024 px mask", ours, "PVBM", pvbm
+    yield "Biomarkers from a 1024 px mask", ours, "VascX", vascx
     for case, each in reading_speed.compare(data, python["fundusprep"]).items():
-        yield f"Decoding and field: {case}", each["venule_s"], "fundusprep", each["fundusprep_s"], 5
+        yield f"Decoding and field: {case}", each["venule_s"], "fundusprep", each["fundusprep_s"]
     each = quality_speed.compare(data, python["giotto-tda"])
-    yield "The 30 descriptors at 512 px", each["venule"], "giotto-tda", each["giotto-tda"], 40
+    yield "The 30 descriptors at 512 px", each["venule"], "giotto-tda", each["giotto-tda"]
 
 
 def main(data, peers, paper_model, count):
@@ -190,10 +192,10 @@ def main(data, peers, paper_model, count):
     if peers:
         whole_s = {name: commands[name][f"`venule analyze`, each of {count}"][0] for name in SETS}
         rows = (
-            [work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"1/{theirs / ours:.1f}", f"1/{target}"]
-            for work, ours, peer, theirs, target in peer_rows(data, peers, whole_s)
+            [work, f"{ours:.3f}", peer, f"{theirs:.3f}", f"1/{theirs / ours:.1f}"]
+            for work, ours, peer, theirs in peer_rows(data, peers, whole_s)
         )
-        table(["Work", "venule, CPU s", "Peer", "Its CPU s", "Ratio", "Target"], rows)
+        table(["Work", "venule, CPU s", "Peer", "Its CPU s", "Ratio"], rows)
 
 
 if __name__ == "__main__":
