@@ -87,6 +87,18 @@ def test_vessels_that_a_shadow_hides_are_not_lost():
     assert found["shared_area"] < 0.7
 
 
+def test_a_softer_photograph_widens_the_error():
+    def error(sharpness):
+        clear = np.zeros((64, 64), bool)
+        first, later = (
+            replace(each, appearance=Appearance(value, 1, 1, 1, 1, clear, each.frame))
+            for each, value in ((eye(), 1), (eye(0, 1), sharpness))
+        )
+        return change(later, first)["crae_change_se_percent"]
+
+    assert error(0.4) > 3 * error(1)
+
+
 def test_lost_vessels_lower_the_density_and_widen_the_errors_of_calibre():
     later = photographed(edit=lambda _, *vessel: vessel if vessel[1] > 4.5 else None)
     true = np.count_nonzero(later.labels) / np.count_nonzero(eye().labels) - 1

@@ -1,8 +1,4 @@
-"""What has changed in one eye between two photographs, each measure with its standard error.
-
-An error has a part that shows as scatter among the vessels, and a part that they all share, from
-the pulse and the focus.
-"""
+"""What has changed in one eye between two photographs, each measure with its standard error."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +13,7 @@ from venule.biomarkers.resolved import wide_enough
 from venule.biomarkers.tortuosity import SHORTEST
 from venule.geometry import Frame
 from venule.reasons import Blank
+from venule.registration.change_errors import BENDING_SCATTER, scatter, shared_errors
 from venule.registration.matching import Match
 from venule.registration.pattern import SIDE_PX, VesselPattern, as_complex, as_xy
 from venule.registration.stretches import (
@@ -38,13 +35,6 @@ FEWEST_STRETCHES = 3
 GRID_SIDE, BLOCKS = 20, 5  # the warp is sampled on a grid this fine, and density in blocks
 RIM_PX = 6  # of the coverage: the edge of a field hides vessels
 LEAST_SHARED_AREA = 0.1
-
-# The shared parts, fitted to the training folders of the repeats. All are shares of the value.
-WIDTH_ERRORS = {"artery": 0.016, "vein": 0.023}
-AVR_ERROR = 0.01
-HAZE_ERROR = 0.25  # more for those three, times the log ratio of the lengths of vessel found
-DENSITY_ERROR = 0.032
-BENDING_SCATTER = 1.6  # the error of tortuosity is this many times what its scatter suggests
 
 METHOD = (
     "Each later photograph was registered onto that eye's baseline by its vessels. Changes in "
@@ -106,7 +96,7 @@ def _calibres(
 ) -> Cells:
     trunks, swapped = _paired_trunks(first, second, match, stretches)
     yield "swapped_trunks", swapped
-    haze = HAZE_ERROR * log(match.lengths_px[1] / match.lengths_px[0])
+    shared = shared_errors(first, second, match)
     has_disc = first.disc or second.disc
     few = {
         kind: Blank("few_shared", f"too few {PLURALS[kind]} in both") if has_disc else NO_DISC
@@ -117,9 +107,9 @@ def _calibres(
         value: float | Blank = few[kind]
         error: float | Blank = few[kind]
         if len(trunks[kind]) >= FEWEST_TRUNKS:
-            _, log_ratio, scatter = _equivalent(trunks[kind], kind)
+            _, log_ratio, spread = _equivalent(trunks[kind], kind)
             value = 100 * (exp(log_ratio) - 1)
-            error = 100 * exp(log_ratio) * hypot(scatter, WIDTH_ERRORS[kind], haze)
+            error = 100 * exp(log_ratio) * hypot(spread, shared[name])
         yield f"{name}_change_percent", value
         yield f"{name}_change_se_percent", error
 
@@ -130,7 +120,7 @@ def _calibres(
         crve_px, widening, vein_scatter = _equivalent(trunks["vein"][:count], "vein")
         later_avr = crae_px / crve_px * exp(narrowing - widening)
         value = later_avr - crae_px / crve_px
-        error = later_avr * hypot(artery_scatter, vein_scatter, AVR_ERROR, haze)
+        error = later_avr * hypot(artery_scatter, vein_scatter, shared["avr"])
     yield "avr_change", value
     yield "avr_change_se", error
 
@@ -170,14 +160,7 @@ def _equivalent(trunks: list[_PairedTrunk], kind: str) -> tuple[float, float, fl
     widths_px, changes = np.array([(each.width_px, each.log_widening) for each in trunks]).T
     before_px = knudtson(list(widths_px), kind)
     after_px = knudtson(list(widths_px * np.exp(changes)), kind)
-    return before_px, log(after_px / before_px), _scatter(changes, widths_px**2)
-
-
-def _scatter(values: np.ndarray, weights: np.ndarray) -> float:
-    """The standard error of a weighted mean."""
-    shares = weights / weights.sum()
-    residuals = shares * (values - shares @ values)
-    return float(np.sqrt(residuals @ residuals / (1 - shares @ shares)))
+    return before_px, log(after_px / before_px), scatter(changes, widths_px**2)
 
 
 def _tortuosity(kind: str, stretches: list[Stretch], radius_px: float) -> Cells:
@@ -192,7 +175,7 @@ def _tortuosity(kind: str, stretches: list[Stretch], radius_px: float) -> Cells:
     error = value
     if len(changes) >= FEWEST_STRETCHES:
         value = float(np.average(changes, weights=lengths_px))
-        error = BENDING_SCATTER * _scatter(np.array(changes), np.array(lengths_px))
+        error = BENDING_SCATTER * scatter(np.array(changes), np.array(lengths_px))
     yield f"{kind}_tortuosity_change", value
     yield f"{kind}_tortuosity_change_se", error
 
@@ -222,8 +205,8 @@ def _density(first: VesselPattern, second: VesselPattern, match: Match) -> Cells
     if share >= LEAST_SHARED_AREA and np.count_nonzero(before) > 1:
         ratio, seen = after.sum() / before.sum(), before > 0
         value = 100 * (ratio - 1)
-        scatter = _scatter(after[seen] / before[seen], before[seen])
-        error = 100 * hypot(scatter, DENSITY_ERROR * ratio)
+        spread = scatter(after[seen] / before[seen], before[seen])
+        error = 100 * hypot(spread, shared_errors(first, second, match)["vessel_density"] * ratio)
     yield "vessel_density_change_percent", value
     yield "vessel_density_change_se_percent", error
 
