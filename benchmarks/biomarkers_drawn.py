@@ -70,8 +70,6 @@ def accuracy():
     ]
     errors = [found["artery_branching_angle_deg"] - angle for angle, found in forks]
     row("Branching angle, forks of 30° to 120°", errors, "°")
-    errors = [found["artery_branching_coefficient"] / (98 / 81) - 1 for _, found in forks]
-    row("Branching coefficient, the same forks", errors)
 
 
 def smoothing():

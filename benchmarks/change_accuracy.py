@@ -171,7 +171,7 @@ def narrowing(table):
         baseline = venule.read_eye(OUT / first.folder, first.image)
         change = venule.compare(baseline, venule.analyze(edited, measure_rejected=True))
         rows.append({name: change[name] for name in change.cells})
-    found = pd.DataFrame(rows)
+    found = pd.DataFrame(rows).dropna(subset="crae_change_percent")
     shown = (found["crae_change_percent"] < -1.96 * found["crae_change_se_percent"]).sum()
     print(
         f"\nArteries narrowed by {100 * (1 - NARROWING):.0f} % in {len(found)} eyes of ridb: CRAE "

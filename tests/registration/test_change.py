@@ -87,7 +87,7 @@ def test_vessels_that_a_shadow_hides_are_not_lost():
     assert found["shared_area"] < 0.7
 
 
-def test_a_softer_photograph_widens_the_error():
+def test_a_softer_photograph_widens_the_error_and_then_blanks_the_change():
     def error(sharpness):
         clear = np.zeros((64, 64), bool)
         first, later = (
@@ -96,7 +96,8 @@ def test_a_softer_photograph_widens_the_error():
         )
         return change(later, first)["crae_change_se_percent"]
 
-    assert error(0.4) > 3 * error(1)
+    assert error(0.6) > 2 * error(1)
+    assert error(0.4) is None
 
 
 def test_lost_vessels_lower_the_density_and_widen_the_errors_of_calibre():

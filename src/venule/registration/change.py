@@ -13,7 +13,12 @@ from venule.biomarkers.resolved import wide_enough
 from venule.biomarkers.tortuosity import SHORTEST
 from venule.geometry import Frame
 from venule.reasons import Blank
-from venule.registration.change_errors import BENDING_SCATTER, scatter, shared_errors
+from venule.registration.change_errors import (
+    BENDING_SCATTER,
+    scatter,
+    shared_errors,
+    spoilt_by_blur,
+)
 from venule.registration.matching import Match
 from venule.registration.pattern import SIDE_PX, VesselPattern, as_complex, as_xy
 from venule.registration.stretches import (
@@ -45,6 +50,7 @@ METHOD = (
     "other were left out of all but density."
 )
 NO_DISC = Blank("no_disc", "no optic disc in either photograph")
+UNEQUAL_FOCUS = Blank("unequal_focus", "one photograph is much softer than the other")
 LITTLE_SHARED = Blank("little_shared", "the photographs share too little retina")
 
 Cells = Iterator[tuple[str, float | Blank]]
@@ -86,6 +92,8 @@ def measure_change(first: VesselPattern, second: VesselPattern, match: Match) ->
     for kind in KINDS:
         cells |= _tortuosity(kind, alike, usual_disc_radius_px(first))
     cells |= _density(first, second, match)
+    for name in spoilt_by_blur(first, second):
+        cells[f"{name}_change_percent"] = cells[f"{name}_change_se_percent"] = UNEQUAL_FOCUS
     cells["swapped_stretches"] = len(stretches) - len(alike)
     cells |= {"magnification": match.magnification, "alignment_error_px": match.error_px}
     return Change(cells, match, stretches, (first.frame, second.frame))

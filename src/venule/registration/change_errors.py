@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from venule.biomarkers.uncertainty import LIMITS
 from venule.registration.matching import Match
 from venule.registration.pattern import VesselPattern
 
@@ -33,14 +34,22 @@ BENDING_SCATTER = 1.5  # the error of tortuosity is this many times what its sca
 
 def shared_errors(first: VesselPattern, second: VesselPattern, match: Match) -> dict[str, float]:
     """For each measure of `SHARED_ERRORS`, the part that all of this pair's vessels share."""
-    haze, blur = log(match.lengths_px[1] / match.lengths_px[0]), 0.0
-    one, other = (each.appearance.sharpness if each.appearance else 0 for each in (first, second))
-    if one and other:
-        blur = log(other / one)
+    haze, blur = log(match.lengths_px[1] / match.lengths_px[0]), _blur(first, second)
     return {
         name: hypot(error.floor, error.haze * haze, error.blur * blur)
         for name, error in SHARED_ERRORS.items()
     }
+
+
+def spoilt_by_blur(first: VesselPattern, second: VesselPattern) -> list[str]:
+    """The measures that unequal sharpness alone puts over the limit for any value's error."""
+    blur = _blur(first, second)
+    return [name for name, error in SHARED_ERRORS.items() if error.blur * blur > LIMITS[name]]
+
+
+def _blur(first: VesselPattern, second: VesselPattern) -> float:
+    one, other = (each.appearance.sharpness if each.appearance else 0 for each in (first, second))
+    return abs(log(other / one)) if one and other else 0
 
 
 def scatter(values: np.ndarray, weights: np.ndarray) -> float:
