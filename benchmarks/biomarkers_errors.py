@@ -20,7 +20,7 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from venule.analysis import Analysis, Facts, Settings
-from venule.analysis.findings import examine
+from venule.analysis.findings import graded, with_anatomy
 from venule.analysis.route import traced
 from venule.biomarkers.catalogue import BY_NAME
 from venule.biomarkers.shortfalls import CAUSES, KNOWN_BIASES, OF_PHOTOGRAPH
@@ -65,7 +65,7 @@ def copies(rgb, rng):
 def observe(rgb):
     """For each main measure that has a value, however uncertain: its logarithm and shortfalls."""
     try:
-        findings = examine(read_photograph(rgb), Settings())
+        findings = with_anatomy(graded(read_photograph(rgb), Settings()), Settings())
     except PhotographError:
         return {}
     if findings.anatomy is None or findings.misfit:

@@ -1,7 +1,7 @@
 """How a run's time and memory grow. Linux only, as it reads peak memory from /proc.
 
 python benchmarks/cohort_scale.py workers DATA   two workers against one; needs two idle cores
-python benchmarks/cohort_scale.py memory DATA    a worker's peak on 24 megapixels
+python benchmarks/cohort_scale.py memory DATA    a worker's peak on 61 megapixels
 python benchmarks/cohort_scale.py growth DATA    200 against 2,000 photographs
 python benchmarks/cohort_scale.py stored DATA    a run that finds 100,000 stored results
 """
@@ -69,14 +69,14 @@ def workers(data: Path, scratch: Path, count: int = 64) -> None:
 
 
 def memory(data: Path, scratch: Path) -> None:
-    rgb = cv2.resize(read_rgb(data / "full-size" / "hrf_01_h.jpg"), (6000, 4000))
+    rgb = cv2.resize(read_rgb(data / "full-size" / "hrf_01_h.jpg"), (9600, 6400))
     cv2.imwrite(str(scratch / "8-bit.jpg"), rgb[..., ::-1])
     tifffile.imwrite(scratch / "16-bit.tif", rgb * np.uint16(257), compression="lzw")
     for name in ("8-bit.jpg", "16-bit.tif"):
         photos = links(scratch / f"{name} photos", [scratch / name], 3)
         run = venule("analyze", photos, "-o", scratch / f"{name} out", "--jobs", 1)
         assert "3 ok" in run["said"], run["said"]
-        print(f"24 megapixels, {name}: the worker's peak is {run['worker_mb']:.0f} MB")
+        print(f"61 megapixels, {name}: the worker's peak is {run['worker_mb']:.0f} MB")
 
 
 def growth(data: Path, scratch: Path) -> None:

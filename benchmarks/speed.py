@@ -26,7 +26,7 @@ import reading_speed
 
 import venule
 from venule.analysis import Facts, Settings
-from venule.analysis.findings import examine
+from venule.analysis.findings import graded, with_anatomy
 from venule.analysis.route import conclude
 from venule.analysis.storage import load_analysis, save_analysis
 from venule.anatomy.appearance import describe_appearance
@@ -63,7 +63,7 @@ def step_seconds(paths, scratch):
         vessels = timed("Vessel network", segment, retina, models["av"], landmarks.disc)
         labels = timed("Labels at full size", getattr, vessels, "labels")
         timed("Appearance", describe_appearance, retina, vessels, landmarks.disc)
-        findings = examine(photo, settings)
+        findings = with_anatomy(graded(photo, settings), settings)
         eye = timed("Trees and biomarkers", conclude, path.name, findings, Facts(), settings)
         timed("Storing the eye", save_analysis, eye, "", scratch / "eye.zip")
         timed("Reopening it", load_analysis, scratch / "eye.zip")

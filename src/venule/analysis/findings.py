@@ -84,20 +84,29 @@ class Findings:
         return None
 
 
-def examine(
-    photograph: Photograph, settings: Settings, earlier: Findings | None = None
-) -> Findings:
-    """Grade a photograph and, if it is to be measured, find its anatomy.
+def graded(photograph: Photograph, settings: Settings, earlier: Findings | None = None) -> Findings:
+    """Find the field and grade it. Nothing after this needs the full-size pixels.
 
     `earlier` is what the same models found in the same photograph, and spares running them again.
     """
     if earlier:
-        findings = earlier.holding(crop_to_field(photograph.rgb, earlier.field))
-    else:
-        findings = graded(photograph, settings)
-    retina = findings.retina
+        return earlier.holding(crop_to_field(photograph.rgb, earlier.field))
+    retina = crop_to_field(photograph.rgb)
+    quality = assess(retina.unsqueezed(), settings.model("quality"), settings.quality_threshold)
+    unfit = None
+    if not settings.quality_only:
+        too_small = retina.field.diameter_px < SMALLEST_FIELD_PX
+        unfit = TOO_SMALL if too_small else implausible_field(retina)
+    return Findings(
+        retina.field, retina.frame, quality, photograph.laterality, photograph.notes, unfit
+    ).holding(retina)
+
+
+def with_anatomy(findings: Findings, settings: Settings) -> Findings:
+    """Add the landmarks and the vessels, if they are wanted and not yet known."""
     if findings.anatomy or settings.quality_only or findings.obstacle(settings):
         return findings
+    retina = findings.retina
     landmarks = find_landmarks(retina, settings.model("landmarks"))
     anatomy = find_vessels(retina, landmarks, settings)
     return replace(findings, anatomy=anatomy, misfit=implausible(retina, landmarks))
@@ -110,16 +119,3 @@ def find_vessels(retina: Retina, landmarks: Landmarks, settings: Settings) -> An
     calls = ArteryVeinCalls.of(vessels.probabilities, vessels.frame)
     appearance = describe_appearance(retina, vessels, landmarks.disc)
     return Anatomy(landmarks, vessels.labels, calls, appearance, vessels)
-
-
-def graded(photograph: Photograph, settings: Settings) -> Findings:
-    """The field and the quality, with no anatomy yet."""
-    retina = crop_to_field(photograph.rgb)
-    quality = assess(retina.unsqueezed(), settings.model("quality"), settings.quality_threshold)
-    unfit = None
-    if not settings.quality_only:
-        too_small = retina.field.diameter_px < SMALLEST_FIELD_PX
-        unfit = TOO_SMALL if too_small else implausible_field(retina)
-    return Findings(
-        retina.field, retina.frame, quality, photograph.laterality, photograph.notes, unfit
-    ).holding(retina)

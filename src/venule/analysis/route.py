@@ -1,6 +1,6 @@
 """The one route from a photograph, its facts and its corrections to a row.
 
-read → examine (field, quality, landmarks, vessels) → measure → correct and measure again
+read → field and quality → landmarks and vessels → measure → correct and measure again
 """
 
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ import numpy as np
 
 from venule.analysis.corrections import Corrections
 from venule.analysis.facts import Facts
-from venule.analysis.findings import Anatomy, Findings, examine, find_vessels
+from venule.analysis.findings import Anatomy, Findings, find_vessels, graded, with_anatomy
 from venule.analysis.result import Analysis
 from venule.analysis.settings import Settings
 from venule.anatomy import landmarks
@@ -103,7 +103,8 @@ def analyze(
     if not isinstance(photo, np.ndarray) and Path(photo).is_dir():
         raise UsageError(f"{photo} is a folder: venule.analyze_folder() takes those")
     name = name or ("array" if isinstance(photo, np.ndarray) else Path(photo).name)
-    analysis = conclude(name, examine(read_photograph(photo), settings), facts, settings)
+    findings = with_anatomy(graded(read_photograph(photo), settings), settings)
+    analysis = conclude(name, findings, facts, settings)
     return with_corrections(analysis, corrections) if corrections else analysis
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from venule.analysis import Analysis, Corrections, with_corrections
 from venule.analysis.facts import DICOM
-from venule.analysis.findings import Findings, examine, graded
+from venule.analysis.findings import Findings, graded, with_anatomy
 from venule.analysis.label_images import circle_of, field_diameter_px, label_row
 from venule.analysis.route import conclude
 from venule.analysis.storage import load_analysis, save_analysis
@@ -112,8 +112,9 @@ def _analysis(task: Task) -> Analysis:
     photograph, facts = read_photograph(task.path), task.stated.facts
     if task.job.dicom_spacing and photograph.um_per_px and not facts.um_per_px:
         facts = replace(facts, um_per_px=photograph.um_per_px, scale_source=DICOM)
-    findings = examine(photograph, task.job.settings, _earlier_findings(task))
+    findings = graded(photograph, task.job.settings, _earlier_findings(task))
     del photograph  # by far the largest array
+    findings = with_anatomy(findings, task.job.settings)
     analysis = conclude(task.name, findings, facts, task.job.settings)
     return _corrected(analysis, task) if task.job.takes_corrections else analysis
 
