@@ -99,9 +99,7 @@ def main(first, second):
     data = Path(first)
     found = compare(data, second)
     ours, theirs = found["venule"], found["giotto-tda"]
-    print(
-        f"descriptors {ours:.4f} s, giotto-tda {theirs:.3f} s: 1/{theirs / ours:.0f} (target 1/40)"
-    )
+    print(f"descriptors {ours:.4f} s, giotto-tda {theirs:.3f} s: 1/{theirs / ours:.0f}")
     print(f"entropy, distances and counts differ by at most {found['largest_relative_gap']:.1e}")
     for folder in ("quality/photos/test/images", "full-size"):
         seconds = time_gate(sorted((data / folder).iterdir())[:20])

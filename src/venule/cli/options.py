@@ -36,7 +36,8 @@ Threshold = Annotated[
     float | None, option("Reject below this score instead of the model's own.", "Models", "P")
 ]
 QualityModel = Annotated[
-    str | None, option("Your own quality model, or 'paper' for the paper's.", "Models", "FOLDER")
+    str | None,
+    option("Your own quality model, or 'paper' for the plain topological one.", "Models", "FOLDER"),
 ]
 Where = Annotated[Device, option("Where the networks run.", "Running")]
 Jobs = Annotated[int | None, option("Files at once. Default: the CPUs granted.", "Running", "N")]

@@ -43,6 +43,12 @@ def assess(retina: Retina, model: Model, threshold: float | None = None) -> Qual
 
     Raises:
         PhotographError: For what is no colour fundus photograph.
+
+    Example:
+        >>> from venule.field import crop_to_field
+        >>> from venule.io.images import read_rgb
+        >>> assess(crop_to_field(read_rgb("examples/retina.jpg")), load_model("quality")).grade
+        'good'
     """
     if threshold is None:
         threshold = model.card["settings"]["threshold"]

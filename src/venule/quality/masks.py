@@ -24,6 +24,18 @@ def bar_masks(gray: np.ndarray) -> BarMasks:
 
     The longest H1 bar is a bright hole that starts as the field and shrinks to the brightest
     spot, usually the disc. The longest H0 bar is the deepest dark basin, usually the macula.
+
+    Args:
+        gray: Grey levels as uint8, of shape (rows, columns), such as `gray_field` gives.
+
+    Returns:
+        Boolean masks of the field, the disc and the macula, of the same shape.
+
+    Example:
+        >>> from venule.quality import gray_field
+        >>> field, disc, macula = bar_masks(gray_field("examples/retina.jpg"))
+        >>> bool(field.mean() > 0.7), bool(0 < disc.mean() < 0.05)
+        (True, True)
     """
     framed = np.pad(gray, 1)  # joins the surround's corners, and closes it around a cut field
     bright = diagram(framed).h1

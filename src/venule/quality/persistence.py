@@ -25,7 +25,20 @@ class Diagram(NamedTuple):
 
 
 def diagram(gray: np.ndarray) -> Diagram:
-    """The persistence of a 2-D uint8 image's sublevel sets, with pixels as top cells."""
+    """The persistence of a 2-D uint8 image's sublevel sets, with pixels as top cells.
+
+    Args:
+        gray: Grey levels as uint8, of shape (rows, columns).
+
+    Returns:
+        The bars of dark components and of bright holes.
+
+    Example:
+        >>> pit = np.full((5, 9), 200, np.uint8)
+        >>> pit[2, 2], pit[2, 6] = 10, 50
+        >>> diagram(pit).h0.tolist()  # the shallower pit is born at 50, and joins the other at 200
+        [[50, 200]]
+    """
     gray = np.asarray(gray)
     if gray.ndim != 2 or gray.dtype != np.uint8 or not gray.size:
         raise UsageError(
@@ -38,7 +51,20 @@ def diagram(gray: np.ndarray) -> Diagram:
 
 
 def bottleneck_distance(first: Diagram, second: Diagram) -> tuple[float, float]:
-    """For H0 and H1, the longest move in the best matching of two diagrams, in grey levels."""
+    """For H0 and H1, the longest move in the best matching of two diagrams.
+
+    Args:
+        first: A diagram.
+        second: Another.
+
+    Returns:
+        The distances of H0 and of H1, in grey levels.
+
+    Example:
+        >>> bars = np.array([[50, 200]])
+        >>> bottleneck_distance(Diagram(bars, bars), Diagram(bars + 10, bars))
+        (10.0, 0.0)
+    """
     from gudhi import hera
 
     h0, h1 = (hera.bottleneck_distance(a, b, delta=0) for a, b in zip(first, second, strict=True))
@@ -46,7 +72,21 @@ def bottleneck_distance(first: Diagram, second: Diagram) -> tuple[float, float]:
 
 
 def wasserstein_distance(first: Diagram, second: Diagram, order: float = 1) -> tuple[float, float]:
-    """For H0 and H1, the `order`-norm of the moves in the best matching, to within 1 %."""
+    """For H0 and H1, the `order`-norm of the moves in the best matching, to within 1 %.
+
+    Args:
+        first: A diagram.
+        second: Another.
+        order: 1 or more. 1 sums the moves.
+
+    Returns:
+        The distances of H0 and of H1, in grey levels.
+
+    Example:
+        >>> bars = np.array([[50, 200], [0, 100]])
+        >>> wasserstein_distance(Diagram(bars, bars), Diagram(bars + 10, bars))
+        (20.0, 0.0)
+    """
     from gudhi import hera
 
     if not 1 <= order < np.inf:

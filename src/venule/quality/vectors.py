@@ -27,7 +27,20 @@ LANDSCAPE_LEVELS = np.arange(2 * LEVELS - 1) / 2
 
 
 def descriptors(gray: np.ndarray) -> dict[str, float]:
-    """The 30 values of Avilés-Rodríguez et al. 2021, table 1, for a 2-D uint8 image as given."""
+    """The 30 values of Avilés-Rodríguez et al. 2021, table 1.
+
+    Args:
+        gray: Grey levels as uint8, of shape (rows, columns). It is taken as given, not rescaled.
+
+    Returns:
+        The value for each of `NAMES`. Distances are in grey levels, and entropies in bits.
+
+    Example:
+        >>> pit = np.full((5, 9), 200, np.uint8)
+        >>> pit[2, 2], pit[2, 6] = 10, 50
+        >>> descriptors(pit)["h0_bottleneck"]  # half the life of the one bar, from 50 to 200
+        75.0
+    """
     return dict(zip(NAMES, vectorise(diagram(gray)).tolist(), strict=True))
 
 
@@ -37,13 +50,36 @@ def vectorise(found: Diagram) -> np.ndarray:
 
 
 def betti_curve(bars: np.ndarray) -> np.ndarray:
-    """How many bars are alive at each of the 256 grey levels."""
+    """How many bars are alive at each of the 256 grey levels.
+
+    Args:
+        bars: Births and deaths as (n, 2) integers, such as a diagram's `h0`.
+
+    Returns:
+        The counts, of shape (256,).
+
+    Example:
+        >>> betti_curve(np.array([[1, 4], [2, 3]]))[:5].tolist()
+        [0, 1, 2, 1, 0]
+    """
     born, dead = (np.bincount(ends, minlength=LEVELS) for ends in bars.T)
     return np.cumsum(born - dead)
 
 
 def landscapes(bars: np.ndarray, layers: int = 2) -> np.ndarray:
-    """The first landscape layers at `LANDSCAPE_LEVELS`, as (layers, 511)."""
+    """The first landscape layers at `LANDSCAPE_LEVELS`, which are half a grey level apart.
+
+    Args:
+        bars: Births and deaths as (n, 2) integers, such as a diagram's `h0`.
+        layers: How many, from the highest down.
+
+    Returns:
+        Their heights in grey levels, of shape (layers, 511).
+
+    Example:
+        >>> landscapes(np.array([[0, 100], [20, 40]])).max(axis=1).tolist()
+        [50.0, 10.0]
+    """
     remaining = bars[np.lexsort((-bars[:, 1], bars[:, 0]))]
     tents = [np.zeros((layers, len(LANDSCAPE_LEVELS)))]
     # A bar that lies inside k others stays below layer k: peel off only the outermost bars.

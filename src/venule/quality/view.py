@@ -57,6 +57,18 @@ class View:
 
 
 def gray_field(photo: Path | str | np.ndarray, side_px: int = SIDE_PX) -> np.ndarray:
-    """A photograph's field in grey, on black, at a size that makes two photographs comparable."""
+    """A photograph's field in grey, on black, at a size that makes two photographs comparable.
+
+    Args:
+        photo: A file, or RGB as uint8 of shape (rows, columns, 3).
+        side_px: The field's diameter in the result.
+
+    Returns:
+        Grey levels as uint8, of shape (side_px, side_px).
+
+    Example:
+        >>> gray_field("examples/retina.jpg").shape
+        (128, 128)
+    """
     rgb = photo if isinstance(photo, np.ndarray) else read_rgb(Path(photo))
     return View.of(crop_to_field(rgb), side_px).gray

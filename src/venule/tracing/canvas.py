@@ -69,8 +69,15 @@ def make_canvas(
     seen = np.ones(labels.shape, np.uint8) if view is None else view.view(np.uint8)
     left, top, columns, rows = cv2.boundingRect(seen)
     box = np.s_[top : top + rows, left : left + columns]
-    cropped = {"labels": labels[box] * seen[box], "view": seen[box]}
-    canvas = _posed(Canvas(cropped, complex(left, top), 1, 1j), disc)
+    canvas = Canvas(
+        {"labels": labels[box] * seen[box], "view": seen[box]}, complex(left, top), 1, 1j
+    )
+    canvas = _by_kind(_posed(canvas, disc))
+    return _shrunk(canvas, _shrink_factor(canvas.layers["vessel"], radius_px), disc)
+
+
+def _by_kind(canvas: Canvas) -> Canvas:
+    """With a layer for each kind in place of the labels."""
     labels = doubt_false_crossings(canvas.layers["labels"])
     layers = {
         "artery": _nonzero(labels & ARTERY),
@@ -79,8 +86,7 @@ def make_canvas(
         "vessel": _nonzero(labels),
         "view": _nonzero(canvas.layers["view"]),
     }
-    factor = _shrink_factor(layers["vessel"], radius_px)
-    return _shrunk(replace(canvas, layers=layers), factor, disc)
+    return replace(canvas, layers=layers)
 
 
 def _nonzero(image: np.ndarray) -> np.ndarray:
