@@ -29,7 +29,8 @@ ONE_THREAD = dict.fromkeys(
     "1",
 )
 # glibc otherwise hands each large array back to the system, and the next one faults in anew.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**28), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+# Arrays larger than a 16-megapixel photograph do go back, or they would pile up.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(48 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
 KILLED = -9  # as the system ends a process when memory runs out
 
 
