@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -43,3 +44,12 @@ def test_a_damaged_file_is_named(eye, tmp_path):
     (tmp_path / "eye.zip").write_bytes(content[:3000] + bytes(500) + content[3500:])
     with pytest.raises(UsageError, match="damaged"):
         load_analysis(tmp_path / "eye.zip")
+
+
+def test_an_eye_of_the_second_format_opens():
+    """`format-2.zip` is never made anew: renaming a stored class or field needs a migration."""
+    eye, _ = load_analysis(Path(__file__).parent / "format-2.zip")
+    row = eye.to_dict()
+    assert (row["avr"], row["crae_um"]) == pytest.approx((0.7733019, 161.85209))
+    assert (row["corrected"], eye.landmarks.fovea) == ("fovea", (320, 315))
+    assert (np.count_nonzero(eye.labels), len(eye.measurements.trees.vein.segments)) == (40076, 152)
