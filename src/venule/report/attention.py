@@ -71,11 +71,9 @@ def outliers(table: pd.DataFrame, measures: Sequence[Column]) -> Flagged:
         words = []
         for row, name in scores.loc[rows].abs().idxmax(axis=1).items():
             measure, way = by_name[name], "high" if scores.at[row, name] > 0 else "low"
-            title = (
-                measure.title
-                if measure.title[:2].isupper()
-                else measure.title[0].lower() + measure.title[1:]
-            )
+            title = measure.title
+            if not title[:2].isupper():  # an abbreviation keeps its capitals
+                title = title[0].lower() + title[1:]
             words.append(f"Very {way} {title}: {measure.quantity(values.at[row, name])}")
         return words
 
