@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController
 
 from venule.errors import UsageError
 from venule.registration.pattern import VesselPattern, as_complex, as_xy
@@ -70,8 +72,15 @@ def _checked(xy: ArrayLike) -> np.ndarray:
 
 def match_patterns(first: VesselPattern, second: VesselPattern) -> Match | None:
     """Guess the map from keypoints, refine it on the centrelines, and see if those coincide."""
-    guess = _from_keypoints(first, second)
-    return _refined(guess, first, second) if guess else None
+    # As in a run's workers: the last digits of a long sum depend on the number of threads.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        guess = _from_keypoints(first, second)
+        return _refined(guess, first, second) if guess else None
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()  # finding the libraries takes a tenth of a match's time
 
 
 def _from_keypoints(first: VesselPattern, second: VesselPattern) -> Warp | None:
