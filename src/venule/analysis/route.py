@@ -19,7 +19,6 @@ from venule.anatomy import landmarks
 from venule.biomarkers import MAIN, Biomarker, Eye, Measurements
 from venule.biomarkers.measuring import make_eye, measure_eye
 from venule.biomarkers.uncertainty import unmeasurable
-from venule.errors import UsageError
 from venule.io.images import read_photograph
 from venule.reasons import Blank
 
@@ -100,8 +99,6 @@ def analyze(
     )
     settings.models()  # a wrong folder is a wrong call, whatever the photograph
     facts = Facts(laterality, um_per_px, axial_length_mm=axial_length_mm)
-    if not isinstance(photo, np.ndarray) and Path(photo).is_dir():
-        raise UsageError(f"{photo} is a folder: venule.analyze_folder() takes those")
     name = name or ("array" if isinstance(photo, np.ndarray) else Path(photo).name)
     findings = with_anatomy(graded(read_photograph(photo), settings), settings)
     analysis = conclude(name, findings, facts, settings)
