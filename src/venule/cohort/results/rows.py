@@ -94,12 +94,12 @@ class Results:
 
     def blanks(self) -> Iterator[tuple[str, str, str, Sequence[str]]]:
         """Each cause of blanks in each row: the image, the code, its words, and the columns."""
+        carried = {*self._store.get("manifest_columns"), "reason"}
+        own = [each["column"] for each in self._store.get("columns")]
         for name, blanks in self._store.parts_of_rows(BLANKS):
             if blanks is None:  # a row of format 1 has its reasons only as one text
                 row = self._store.row(name)
-                carried = self._store.get("manifest_columns")
-                own = [each["column"] for each in self._store.get("columns")]
-                empty = [each for each in own if each not in (*row, *carried, "reason")]
+                empty = [each for each in own if each not in row and each not in carried]
                 blanks = [["unspecified", row.get("reason", ""), empty]]
             for code, reason, columns in blanks:
                 yield name, code, reason, columns
