@@ -41,8 +41,7 @@ def erase(
     if not (participants or images or departed):
         raise UsageError("say what to erase: --participant, --image or --departed")
     with writing(out) as store:
-        if left := store.unfinished():
-            raise UsageError(f"the run in {out} has {left} files left. Run its command again")
+        store.check_finished()
         names, photographs = _chosen(store, participants, images, departed=departed)
         still_there = [each.path for each in store.inputs() if each.name in names]
         if (out / FILE).exists():

@@ -106,8 +106,7 @@ def repeat(
 def rebuild(out: Path, verdict_files: Sequence[Path] = ()) -> Summary:
     """Write the tables and the report again from the store, taking in reviewers' verdicts."""
     with writing(out) as store:
-        if left := store.unfinished():
-            raise UsageError(f"the run in {out} has {left} files left. Run its command again")
+        store.check_finished()
         if Job(**store.get("job")).reads_labels:
             raise UsageError(f"{out} holds measures of label images, which have no report")
         merges = verdicts.take_in(store, verdict_files)

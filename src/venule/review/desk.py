@@ -44,8 +44,7 @@ class Desk:
 
     def __init__(self, out: Path) -> None:
         with reviewing(out) as store:
-            if left := store.unfinished():
-                raise UsageError(f"the run in {out} has {left} files left. Run its command again")
+            store.check_finished()
             self._as_run = Job(**store.get("job"))
             if self._as_run.reads_labels:
                 raise UsageError(f"{out} holds measures of label images, and no photographs")

@@ -78,6 +78,13 @@ class Store:
     def unfinished(self) -> int:
         return self._one("SELECT count(*) FROM inputs WHERE NOT done")[0]
 
+    def check_finished(self) -> None:
+        """Refuse work that needs every row."""
+        if left := self.unfinished():
+            raise UsageError(
+                f"the run in {self.folder} has {left} files left. Run its command again"
+            )
+
     # Which photograph a name stands for, and whose it is
 
     def photographs(self) -> dict[str, str]:
