@@ -17,7 +17,7 @@ LATEST_ENTRY = 2.4  # a vessel that is first seen farther out does not count,
 FAR, LATEST_ENTRY_IF_FAR = 4, 2.9  # unless it runs on so far that it must have come from the disc
 AT_EDGE = 0.2  # a vessel that ends this near the field's edge runs on unseen
 NEAREST_EXIT = 1.4  # and it counts, even short of the zone, if it has come this far
-THINNEST_PARENT = 0.8  # times the width of its widest daughter
+THINNEST_PARENT = 0.9  # times the width of its widest daughter
 FEWEST_CLEAR_POINTS = 6  # over fewer, a width is too rough
 
 Span = tuple[float, float]  # the least and the greatest distance from the disc's centre
@@ -67,7 +67,7 @@ def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
         elif arrives and _crosses(zone, nearest, reaches[index]):
             used = _measured_points(segment, radii[index], zone, eye.radius_px)
             width_px = typical_width(segment.widths_px[used]) if len(used) else 0
-            # One that is far thinner than a daughter is half hidden, as under a vein.
+            # One that is thinner than a daughter is half hidden, as under a vein.
             forks_early = farthest <= LATEST_ENTRY
             least_px = THINNEST_PARENT * _widest_daughter_px(tree, index) if forks_early else 0
             if width_px > least_px:  # or else its daughters stand in for it
@@ -77,9 +77,15 @@ def find_trunks(eye: Eye, kind: str, zone: Zone) -> list[Trunk]:
 
 
 def _widest_daughter_px(tree: Tree, index: int) -> float:
-    daughters = (tree.segments[child] for child in tree.children[index])
-    clear_px = (each.widths_px[each.clear] for each in daughters)
-    return max((typical_width(px) for px in clear_px if len(px) >= FEWEST_CLEAR_POINTS), default=0)
+    return max((_first_width_px(tree, child) for child in tree.children[index]), default=0)
+
+
+def _first_width_px(tree: Tree, index: int) -> float:
+    """A segment's own, or that of what follows if it is too short to be clear of its junctions."""
+    segment = tree.segments[index]
+    if segment.clear.sum() < FEWEST_CLEAR_POINTS:
+        return _widest_daughter_px(tree, index)
+    return typical_width(segment.widths_px[segment.clear])
 
 
 @once_per_eye
