@@ -112,11 +112,14 @@ class Frame:
 
     def image_from_frame(self, image: np.ndarray, source: "Frame") -> np.ndarray:
         """Resample an image that is in another frame of the same photograph."""
-        zoom = self.scale / source.scale
-        if zoom < LEAST_ZOOM_TO_INTERPOLATE:
-            source = replace(source, side_px=round(source.side_px * zoom))
-            image, zoom = resize(image, (source.side_px, source.side_px)), self.scale / source.scale
-        x, y = self.points_from_photo(source.points_to_photo((0, 0)))
+        zoom, corner = self.scale / source.scale, np.zeros(2)
+        if zoom < LEAST_ZOOM_TO_INTERPOLATE:  # first shrink the part of it that is needed
+            middle = source.points_from_photo(self.points_to_photo([(self.side_px - 1) / 2] * 2))
+            part = Frame.around(middle, (self.side_px + 2) / zoom, (source.side_px,) * 2)
+            part = replace(part, side_px=self.side_px + 2)
+            image, corner = part.image_from_photo(image), part.points_to_photo(corner)
+            zoom /= part.scale
+        x, y = self.points_from_photo(source.points_to_photo(corner))
         view = np.array([[zoom, 0, x], [0, zoom, y]])
         return cv2.warpAffine(image, view, (self.side_px, self.side_px))
 

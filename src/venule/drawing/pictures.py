@@ -17,7 +17,7 @@ VESSEL_KINDS = {
     "unknown": (UNKNOWN, (235, 235, 235)),
 }
 JPEG_BUDGET_BYTES = 100_000
-JPEG_QUALITIES = (82, 65, 45, 25)
+JPEG_QUALITIES = (82, 70, 50, 25)
 
 
 def labels_on_crop(labels: np.ndarray, frame: Frame) -> np.ndarray:
@@ -32,8 +32,7 @@ def jpeg(rgb: np.ndarray) -> bytes:
     """Encode a picture at the best quality that fits the budget; only grainy ones need less."""
     bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
     for quality in JPEG_QUALITIES:
-        options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1]
-        encoded = cv2.imencode(".jpg", bgr, options)[1]
+        encoded = cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         if encoded.size <= JPEG_BUDGET_BYTES:
             break
     return encoded.tobytes()

@@ -58,10 +58,14 @@ class Field:
         left, top, right, bottom = self.box
         across, down = self.shares
         half_chord_squared = self.circle.radius**2 - ((y - self.circle.y) / down) ** 2
-        inside = ((x - self.circle.x) / across) ** 2 <= half_chord_squared
+        off_centre_squared = ((x - self.circle.x) / across) ** 2
+        # The box is tested on each axis alone, so that a whole grid is compared only once.
+        inside = np.where((x >= left) & (x <= right), off_centre_squared, np.inf) <= np.where(
+            (y >= top) & (y <= bottom), half_chord_squared, -1
+        )
         for a, b, c in self.slants:
             inside &= a * x <= c - b * y
-        return inside & ((x >= left) & (x <= right)) & ((y >= top) & (y <= bottom))
+        return inside
 
     def mask(self, frame: Frame) -> np.ndarray:
         """Which pixels of a frame are in view, as booleans of its shape."""

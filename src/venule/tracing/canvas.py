@@ -142,6 +142,6 @@ def _shrunk(canvas: Canvas, factor: int, disc: Circle | None) -> Canvas:
 
 def _block_shares(mask: np.ndarray, side_px: int) -> np.ndarray:
     """The share of each block that is set. Adding whole rows is far faster than resizing."""
-    strips = reduce(np.add, (mask[row::side_px] for row in range(side_px)))
-    counts = reduce(np.add, (strips[:, column::side_px] for column in range(side_px)))
-    return cv2.convertScaleAbs(counts, alpha=FULL / side_px**2)
+    for _ in range(2):  # down the blocks, and then along them
+        mask = cv2.transpose(reduce(cv2.add, (mask[row::side_px] for row in range(side_px))))
+    return cv2.convertScaleAbs(mask, alpha=FULL / side_px**2)

@@ -14,7 +14,7 @@ from venule.io.files import replacing
 from venule.models import EIGHT_BIT_FILE, NETWORK_FILE
 
 INNER_OPERATORS = ("Relu", "Add", "Resize")  # what stands between the convolutions of a U-Net
-MOST_ERROR = 0.1  # summed over the probabilities, as a share of their sum; about 0.03 is usual
+MOST_ERROR = 0.1  # summed over the outputs, as a share of their sum; about 0.03 is usual
 
 
 class _Calibration(quantization.CalibrationDataReader):
@@ -51,7 +51,7 @@ def write_eight_bit_copy(folder: Path, batches: Sequence[np.ndarray]) -> None:
         finally:
             logging.disable(logging.NOTSET)
         wanted, got = (each.run(None, {name: batches[0]})[0] for each in (exact, _session(copy)))
-        if abs(got - wanted).sum() < MOST_ERROR * wanted.sum():
+        if abs(got - wanted).sum() < MOST_ERROR * abs(wanted).sum():
             with replacing(folder / EIGHT_BIT_FILE) as target:
                 target.write_bytes(copy.read_bytes())
 

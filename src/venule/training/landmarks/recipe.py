@@ -19,6 +19,7 @@ from venule.anatomy.landmarks import (
 )
 from venule.models import Model
 from venule.training.cards import training_leg, write_card
+from venule.training.eight_bits import write_eight_bit_copy
 from venule.training.export import export_network, load_weights
 from venule.training.landmarks.views import (
     LandmarkExample,
@@ -45,6 +46,7 @@ WIDTHS = (24, 32, 48, 64, 96)
 # Outlines are scarce, so they get a fixed share of the whole fields and of the close-ups.
 OUTLINED_SHARES = (0.4, 0.65)
 PLACE_SIGMA_PX, PLACE_SIGMA_RADII, SIDE_SIGMA_PX = 1.5, 0.1, 4
+CALIBRATION_EYES = 16
 OUTLINE_WEIGHT = 8  # brings that loss to the size of the others
 
 
@@ -60,10 +62,19 @@ def train_landmarks(
     task = LandmarkTask(network, training, held, run)
     scores = fit(task, run, folders, start)
     export_network(network, run.out, VIEW_PX)
+    write_eight_bit_copy(run.out, calibration_batches(training))
     write_card(
         run.out, "landmarks", {}, training_leg(run.command, folders, run.seed, scores), start
     )
     return scores
+
+
+def calibration_batches(examples: Sequence[LandmarkExample]) -> list[np.ndarray]:
+    """Typical inputs, from which the eight-bit copy takes the range of each layer."""
+    rng = np.random.default_rng(0)
+    drawn = rng.choice(len(examples), CALIBRATION_EYES)
+    images = [view(rng, examples[at]).image for at in drawn for view in (whole_field, close_up)]
+    return [np.stack(images).transpose(0, 3, 1, 2)]
 
 
 class LandmarkTask(TrainingTask):
