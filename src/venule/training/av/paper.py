@@ -38,6 +38,8 @@ from venule.training.unet import convolution
 BATCH = 4
 ENCODER = "resnet18.tv_in1k"
 HALVING_STEPS = 7000
+# Beyond Chen et al.: without a calm end, accuracy swings by points from one check to the next.
+FALLING_SHARE = 0.25
 FIRST_LOGIT = -2.5  # about 8 % of pixels are vessel
 CLASS_WEIGHTS = (0.3, 0.3, 0.4)  # artery, vein, vessel
 
@@ -78,8 +80,6 @@ def pixel_loss(logits: Tensor, cover: Tensor) -> Tensor:
 
 class PaperTask(TrainingTask):
     name = "generator"
-    # Beyond Chen et al.: without a calm end, accuracy swings by points from one step to the next.
-    settled_share = 0.25
     network: Generator
 
     def __init__(
@@ -98,7 +98,7 @@ class PaperTask(TrainingTask):
         self.optimisers = [adam, *self.topology.optimisers]
 
     def rate_factor(self, step: int, steps: int) -> float:
-        falling = min(1, (1 - step / steps) / self.settled_share)
+        falling = min(1, (1 - step / steps) / FALLING_SHARE)
         return 0.5 ** (step // HALVING_STEPS) * falling
 
     def step(self, rng: np.random.Generator) -> Scores:
