@@ -77,7 +77,7 @@ def step_seconds(paths, scratch):
         timed("Overlay", lambda eye=eye: write_jpeg(eye.overlay(), scratch / "overlay.jpg"))
         timed("Report's pictures", write_assets, eye, scratch)
         timed("`venule.analyze()`", venule.analyze, path)
-        timed("Of that, standard errors", standard_errors, traced(eye, eye.anatomy))
+        timed("Of that, trunks and standard errors", standard_errors, traced(eye, eye.anatomy))
         timed("With a user's biomarker", lambda path=path: venule.analyze(path, biomarkers=[OWN]))
         timed("`venule.register()`", venule.register, eye, venule.analyze(turned(photo.rgb)))
     return {step: np.mean(each[1:]) for step, each in seconds.items()}
@@ -169,7 +169,7 @@ def training_step_seconds(data):
     network, settings = av.Refined().to(memory_format=torch.channels_last), TrainingRun(Path(), 1)
     rng = np.random.default_rng(0)
     tasks = (
-        av.SegmenterTask(network.segmenter, *parts, settings),
+        av.SegmenterTask(network.segmenter, *parts, settings, trained=True),
         av.RefinerTask(network, *parts, settings, av.Topology("none", triplet=False)),
     )
     return {task.name: quality_speed.cpu_seconds(task.train().step, [rng] * 8, 1) for task in tasks}

@@ -273,8 +273,9 @@ def test_the_thinnest_vessels_move_neither_density_nor_fractal_dimension():
         assert full[name] == pytest.approx(bare[name], rel=1e-3), name
 
 
-def test_the_daughters_of_a_half_hidden_trunk_stand_in_for_it():
+@pytest.mark.parametrize("trunk_px", [7, 9.3])
+def test_the_daughters_of_a_half_hidden_trunk_stand_in_for_it(trunk_px):
     node = 300 + 300j + 60 * 2.1 * turn(20)
     daughters = [(line(node, node + 130 * turn(to)), w, RED) for to, w in ((-10, 11), (50, 10))]
-    found = measure(draw(600, (line(300 + 300j, node), 7, RED), *daughters), (300, 300, 60))
+    found = measure(draw(600, (line(300 + 300j, node), trunk_px, RED), *daughters), (300, 300, 60))
     assert [trunk.width_px for trunk in found.trunks] == pytest.approx([11, 10], rel=0.03)

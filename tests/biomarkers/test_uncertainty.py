@@ -52,10 +52,6 @@ def test_haze_widens_the_errors_and_hardly_moves_the_values(eye, retina_rgb):
         assert hazy[name] == pytest.approx(clear[name], rel=share), name
 
 
-@pytest.mark.xfail(
-    cv2.__version__.startswith("5.0."),
-    reason="a known fault: with this OpenCV's rounding, two lower arteries count as one thin trunk",
-)
 def test_haze_hardly_moves_avr(eye, retina_rgb):
     hazy = venule.analyze(through_cataract(retina_rgb, eye.field_of_view.diameter_px)).to_dict()
     assert hazy["avr"] == pytest.approx(eye.to_dict()["avr"], rel=0.06)

@@ -23,9 +23,10 @@ ZOOM_RANGE = (0.75, 1.25)
 DISC_SHARE = 0.2  # of patches; a fifth of the errors are on the disc, and the trunks begin there
 DISC_SCATTER_PX, VESSEL_SCATTER_PX = 60, 24
 KEPT_INSIDE = 0.4  # of a patch's side: the least room between its centre and the image's edge
-STRETCH_SHARE, STRETCH_GRAIN_PX = 0.6, 200
-STRETCH_REACH_PX = 4  # about the half-width of a trunk
-STRETCH_SPREAD = 0.22  # changes a trunk's width by about 12 %
+STRETCH_SHARE, STRETCH_GRAIN_PX = 0.75, 200
+# A short reach moves a trunk's edges apart, and a long one stretches the edges too.
+STRETCH_REACHES_PX = (3, 8)
+STRETCH_SPREAD = 0.16  # for each pixel of reach; changes a trunk's width by about a fifth
 
 Patch = tuple[np.ndarray, np.ndarray]  # a network's input, and the cover that labels it
 
@@ -93,11 +94,12 @@ def _random_centre(rng: np.random.Generator, example: VesselExample, side_px: in
 def stretched_across(rng: np.random.Generator, rgb: np.ndarray, cover: np.ndarray) -> Patch:
     """Widen some vessels and narrow others, leaving their contrast.
 
-    In real eyes wide vessels are also dark, and a network would read the one from the other.
+    Without this, a network takes much of a change in width for one in focus, and undoes it.
     """
-    trees = cv2.GaussianBlur(cover[..., :2] / np.float32(255), (0, 0), STRETCH_REACH_PX)
+    reach_px = rng.uniform(*STRETCH_REACHES_PX)
+    trees = cv2.GaussianBlur(cover[..., :2] / np.float32(255), (0, 0), reach_px)
     stretch = smooth_noise(rng, cover.shape, STRETCH_GRAIN_PX, channels=2).clip(-2, 2)
-    hills = cv2.transform(trees * stretch, np.full((1, 2), STRETCH_SPREAD * STRETCH_REACH_PX**2))
+    hills = cv2.transform(trees * stretch, np.full((1, 2), STRETCH_SPREAD * reach_px**3))
     # The slope of a blurred vessel points at its centreline, and grows with the distance from it.
     dy, dx = np.gradient(hills)
     y, x = np.indices(hills.shape, np.float32)

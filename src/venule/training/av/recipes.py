@@ -50,7 +50,7 @@ def train_refined(
     training, held = load_examples(folders, how, teacher=start)
     tasks: list[TrainingTask] = []
     if "segmenter" in stages:
-        tasks.append(SegmenterTask(network.segmenter, training, held, run))
+        tasks.append(SegmenterTask(network.segmenter, training, held, run, trained=bool(start)))
     if "refiner" in stages:
         tasks.append(RefinerTask(network, training, held, run, topology))
     used = [*folders.labelled, *folders.unlabelled]

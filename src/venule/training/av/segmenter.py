@@ -6,11 +6,12 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch.nn.functional import max_pool2d, softplus
+from torch.nn.functional import softplus
 
 from venule.training.av.examples import VesselExample
 from venule.training.av.patches import random_patches
 from venule.training.av.validation import validation_scores
+from venule.training.av.widths import thin_part, width_losses
 from venule.training.loop import (
     Scores,
     TrainingRun,
@@ -22,11 +23,11 @@ from venule.training.loop import (
 )
 from venule.training.unet import UNet
 
-PATCH_PX = 320
+SEGMENTER_PATCH_PX = 320
 TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
 WIDTHS = (32, 64, 96, 128, 160)  # they may be raised: `load_weights` widens a narrower model
-THIN_PX, THIN_WEIGHT = 5, 1.5  # thinner vessels count for more, or faint ones fall short of 0.5
-VESSEL_WEIGHT, CROSSING_WEIGHT = 2, 0.5  # of these cross-entropies, beside that of the kind
+THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
+VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-entropies
 
 
 class Segmenter(UNet):
@@ -64,15 +65,8 @@ def _dice_loss(a: Tensor, b: Tensor) -> Tensor:
     return (a - b).square().sum() / (a.square().sum() + b.square().sum() + 1)
 
 
-def _thin_part(mask: Tensor) -> Tensor:
-    """What an opening removes. The edges of wide vessels are not in it, so calibres stay."""
-    core = -max_pool2d(-mask, THIN_PX, 1, THIN_PX // 2)
-    return mask - max_pool2d(core, THIN_PX, 1, THIN_PX // 2)
-
-
 class SegmenterTask(TrainingTask):
     name = "segmenter"
-    settled_share = 0.5
     network: Segmenter
 
     def __init__(
@@ -81,8 +75,11 @@ class SegmenterTask(TrainingTask):
         training: Sequence[VesselExample],
         held: Sequence[VesselExample],
         run: TrainingRun,
+        *,
+        trained: bool,
     ) -> None:
         super().__init__()
+        self.settled_share = 1 if trained else 0.5
         self.network, self.examples, self.held, self.device = network, training, held, run.device
         self.optimisers = [muon(network.parameters(), run.learning_rate)]
         self.losses = torch.compile(self._losses, fullgraph=True) if run.compiled else self._losses
@@ -91,7 +88,7 @@ class SegmenterTask(TrainingTask):
         patches = [
             patch
             for takes in TAKES
-            for patch in random_patches(rng, self.examples, PATCH_PX, takes)
+            for patch in random_patches(rng, self.examples, SEGMENTER_PATCH_PX, takes)
         ]
         images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
         with mixed_precision(self.device):
@@ -99,20 +96,16 @@ class SegmenterTask(TrainingTask):
         return descend(self.optimisers[0], losses)
 
     def _losses(self, images: Tensor, cover: Tensor) -> dict[str, Tensor]:
-        vessel, kind, crossing = self.network(images).contiguous().split(1, dim=1)
+        vessel, kind, crossing = channels(self.network(images).contiguous())
         cover = cover.contiguous() / 255
         true, found = cover.sum(1, keepdim=True).clamp(max=1), vessel.sigmoid()
-        error = found - true
         known = cover[:, :3].sum(1, keepdim=True) + 1e-6
         crossed = cross_entropy(crossing, cover[:, 2:3] / known, known, reduction="sum")
         return {
-            "vessel": VESSEL_WEIGHT
-            * cross_entropy(vessel, true, 1 + THIN_WEIGHT * _thin_part(true))
+            "vessel": VESSEL_WEIGHT * cross_entropy(vessel, true, 1 + THIN_WEIGHT * thin_part(true))
             + _dice_loss(true, found),
-            # Labelled sets differ in how wide they paint. Two takes of one place must err alike,
-            # so that neither haze nor JPEG moves a width, and a real change in it shows whole.
-            "steadiness": (error[0] - error[1]).square().sum() / (found[:2].square().sum() + 1),
-            "kind": kind_loss(kind, cover),
+            **width_losses(true, found),
+            "kind": KIND_WEIGHT * kind_loss(kind, cover),
             "crossing": CROSSING_WEIGHT * crossed / (known.sum() + 1),
         }
 

@@ -1,0 +1,46 @@
+"""Losses that hold a segmenter to the widths of vessels, which overlap alone hardly feels."""
+
+from torch import Tensor
+from torch.nn.functional import avg_pool2d, max_pool2d
+
+THIN_PX = 5
+MEASURED_PX, FLANK_PX = 3, 3  # vessels at least this wide are measured, with this much beside them
+WINDOW_PX = 16  # an error of place cancels within it, and one of width does not
+# Chosen on validation, where they trade the response to a drawn change against overlap.
+WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 8
+
+
+def width_losses(true: Tensor, found: Tensor) -> dict[str, Tensor]:
+    """From batches of vessel maps, of which the first two show the same place.
+
+    Labelled sets differ in how wide they paint, so a width itself counts for little. But two takes
+    of one place must err alike: then haze and JPEG move no width, and a real change shows whole.
+    """
+    error = found - true
+    measured = _dilated(_eroded(true, MEASURED_PX), MEASURED_PX + 2 * FLANK_PX) > 0.5
+    in_both, change = measured[:1] & measured[1:2], error[:1] - error[1:2]
+    return {
+        "steadiness": change.square().sum() / (true[:2].square().sum() + 1),
+        "width": WIDTH_WEIGHT * _area_error(error * measured, true * measured),
+        "width_change": CHANGE_WEIGHT * _area_error(change * in_both, true[:1] * in_both),
+    }
+
+
+def thin_part(mask: Tensor) -> Tensor:
+    """What an opening removes. The edges of wide vessels are not in it, so calibres stay."""
+    return mask - _dilated(_eroded(mask, THIN_PX), THIN_PX)
+
+
+def _area_error(error: Tensor, true: Tensor) -> Tensor:
+    """The squared error in the area of vessel within each window, as a share of the true one's."""
+    wrong, whole = (avg_pool2d(each, WINDOW_PX, WINDOW_PX // 2) for each in (error, true))
+    return wrong.square().sum() / (whole.square().sum() + 1)
+
+
+def _dilated(mask: Tensor, side_px: int) -> Tensor:
+    along_rows = max_pool2d(mask, (1, side_px), 1, (0, side_px // 2))
+    return max_pool2d(along_rows, (side_px, 1), 1, (side_px // 2, 0))
+
+
+def _eroded(mask: Tensor, side_px: int) -> Tensor:
+    return -_dilated(-mask, side_px)
