@@ -99,6 +99,9 @@ def av(
     feature_network: Annotated[
         str, typer.Option(help="The triplet loss's pretrained network, by its timm name.")
     ] = "vgg19.tv_in1k",
+    adversarial_weight: Annotated[
+        float, typer.Option(min=0, help="Of the discriminator's verdict. The paper has 0.2.")
+    ] = 0.02,
     seed: Seed = 0,
     device: Device = Device.CPU,
     keep_last: KeepLast = False,
@@ -126,6 +129,7 @@ def av(
             str(discriminator or ("ranking" if paper else "none")),
             paper if triplet is None else triplet,
             feature_network,
+            adversarial_weight,
         )
         model = _starting_model("av", start)
         if paper:

@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from venule.training.av.shuffle import shuffled
 from venule.training.loop import Scores, as_batch, descend, mixed_precision
 from venule.training.pretrained import imagenet_scaled, pretrained
 
-ADVERSARIAL_WEIGHT, TRIPLET_WEIGHT, TRIPLET_MARGIN = 0.2, 0.1, 1.0
+TRIPLET_WEIGHT, TRIPLET_MARGIN = 0.1, 1.0
 PAPER_RATE, PAPER_BETAS = 2e-4, (0.5, 0.999)
 # The triplet loss reads the ReLUs after these convolutions, by how many the VGG has. In VGG-19,
 # which Chen et al. use, the last one ends the third block; VGG-16's third block is one shorter.
@@ -29,6 +29,8 @@ class Topology:
     discriminator: str = "ranking"  # or "ordinary", or "none"
     triplet: bool = True
     feature_network: str = "vgg19.tv_in1k"
+    # At their 0.2 its gradient outweighs the pixels', and the generator collapses.
+    adversarial_weight: float = 0.02
 
 
 class Discriminator(nn.Sequential):
@@ -64,7 +66,7 @@ class Features(nn.Module):
         return super().train(False)  # batch statistics stay as pretrained
 
     def forward(self, masks: Tensor) -> list[Tensor]:
-        x = imagenet_scaled(masks)
+        x = imagenet_scaled(masks).contiguous(memory_format=torch.channels_last)
         if not self.taps:
             return self.network(x)
         outputs = [x := layer(x) for layer in self.network.children()]
@@ -76,7 +78,7 @@ class TopologyLosses(nn.Module):
 
     def __init__(self, topology: Topology, window_px: tuple[float, float]) -> None:
         super().__init__()
-        self.window_px = window_px
+        self.window_px, self.adversarial_weight = window_px, topology.adversarial_weight
         self.labels = ORDINAL_LABELS.get(topology.discriminator, ())
         self.discriminator = Discriminator(len(self.labels[0])) if self.labels else None
         self.features = Features(topology.feature_network) if topology.triplet else None
@@ -110,7 +112,7 @@ class TopologyLosses(nn.Module):
             own |= {f"{name}_judged_right": right for name, (_, right) in judged.items()}
             self.discriminator.requires_grad_(False)
             as_true, _ = self._judge(images, hard, self.labels[0])
-            losses["adversarial"] = ADVERSARIAL_WEIGHT * as_true
+            losses["adversarial"] = self.adversarial_weight * as_true
         if self.features:
             with mixed_precision(device):
                 features = [self.features(masks) for masks in (true, generated, broken)]
@@ -135,7 +137,8 @@ def triplet_loss(true: list[Tensor], generated: list[Tensor], broken: list[Tenso
     """Equations 3 to 5, with one triplet for each patch and layer."""
 
     def distance(a: Tensor, b: Tensor) -> Tensor:
-        return mse_loss(a.float(), b.float(), reduction="none").mean(dim=(1, 2, 3))
+        # In the features' own type and layout: copies of them would take longer than the VGG.
+        return (a - b).permute(0, 2, 3, 1).flatten(1).square().mean(dim=1).float()
 
     hinges = [
         (distance(anchor, positive) - distance(anchor, negative) + TRIPLET_MARGIN).relu()
