@@ -8,7 +8,8 @@ import numpy as np
 from venule.labels import ARTERY, CROSSING, VEIN
 
 # Chosen on validation, for the best centrelines at little cost in Dice.
-FAINTEST_RIDGE = 0.2  # the probability down to which a vessel is followed
+FAINTEST_RIDGE = 0.15  # the probability, above the fog, down to which a vessel is followed
+FOG_PX, THICKEST_FOG = 21, 0.2  # in noise, a faint probability lies everywhere
 RIDGE_PEAK = 0.8  # a faint ridge is raised to this, and so cut at 0.5 / 0.8 of its own height
 CREST_SIGMA_PX, LEAST_BEND = 0.8, 0.05  # a crest falls off by this share of its height
 NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -45,7 +46,8 @@ def with_faint_ridges(vessel: np.ndarray) -> np.ndarray:
     The network sees the thinnest vessels, but is seldom sure on which pixel they lie. The flank of
     a wider vessel is no ridge, so that no calibre changes.
     """
-    possible = vessel > FAINTEST_RIDGE
+    fog = cv2.blur(np.minimum(vessel, THICKEST_FOG), (FOG_PX, FOG_PX))
+    possible = vessel > FAINTEST_RIDGE + fog
     count, pieces = cv2.connectedComponents(possible.view(np.uint8))
     is_joined = np.bincount(pieces[vessel > 0.5], minlength=count) > 0
     places = np.flatnonzero(possible)

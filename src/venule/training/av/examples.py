@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from venule.anatomy.decision import decide
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.preparation import Preparation, prepare
 from venule.anatomy.vessels import segment
@@ -32,6 +33,7 @@ from venule.training.loop import held_out
 
 VESSEL_ONLY_WEIGHT = 0.4  # labels without arteries and veins teach only half of the job
 UNLABELLED_SHARE = 0.25  # of all patches
+FLANKS = np.ones((5, 5), np.uint8)
 SURE_KIND = 0.8  # a model's own label counts as artery or vein from this probability on
 
 
@@ -143,7 +145,9 @@ def _model_labelled(paths: list[Path], how: Preparation, teacher: Model) -> Iter
         except PhotographError:
             continue  # nobody has vouched for these files
         disc = _disc(retina)
-        artery, vein, vessel = segment(retina, teacher, disc).probabilities
+        probabilities = segment(retina, teacher, disc).probabilities
+        # Without the faint probability between vessels, which would grow with each generation.
+        artery, vein, vessel = probabilities * (cv2.dilate(decide(probabilities), FLANKS) > 0)
         crossing = artery + vein - vessel
         either = vessel - crossing
         is_artery, is_vein = (each - crossing > SURE_KIND * either for each in (artery, vein))

@@ -7,7 +7,7 @@ THIN_PX = 5
 MEASURED_PX, FLANK_PX = 3, 3  # vessels at least this wide are measured, with this much beside them
 WINDOW_PX = 16  # an error of place cancels within it, and one of width does not
 # Chosen on validation, where they trade the response to a drawn change against overlap.
-WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 8
+WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 10
 
 
 def width_losses(true: Tensor, found: Tensor) -> dict[str, Tensor]:
@@ -19,10 +19,12 @@ def width_losses(true: Tensor, found: Tensor) -> dict[str, Tensor]:
     error = found - true
     measured = _dilated(_eroded(true, MEASURED_PX), MEASURED_PX + 2 * FLANK_PX) > 0.5
     in_both, change = measured[:1] & measured[1:2], error[:1] - error[1:2]
+    # Errors are shares of this. Against the labels alone, narrower vessels would err less.
+    size = (true + found) / 2
     return {
-        "steadiness": change.square().sum() / (true[:2].square().sum() + 1),
-        "width": WIDTH_WEIGHT * _area_error(error * measured, true * measured),
-        "width_change": CHANGE_WEIGHT * _area_error(change * in_both, true[:1] * in_both),
+        "steadiness": change.square().sum() / (found[:2].square().sum() + 1),
+        "width": WIDTH_WEIGHT * _area_error(error * measured, size * measured),
+        "width_change": CHANGE_WEIGHT * _area_error(change * in_both, size[:1] * in_both),
     }
 
 
@@ -31,9 +33,9 @@ def thin_part(mask: Tensor) -> Tensor:
     return mask - _dilated(_eroded(mask, THIN_PX), THIN_PX)
 
 
-def _area_error(error: Tensor, true: Tensor) -> Tensor:
-    """The squared error in the area of vessel within each window, as a share of the true one's."""
-    wrong, whole = (avg_pool2d(each, WINDOW_PX, WINDOW_PX // 2) for each in (error, true))
+def _area_error(error: Tensor, size: Tensor) -> Tensor:
+    """The squared error in the area of vessel within each window, as a share of its size."""
+    wrong, whole = (avg_pool2d(each, WINDOW_PX, WINDOW_PX // 2) for each in (error, size))
     return wrong.square().sum() / (whole.square().sum() + 1)
 
 
