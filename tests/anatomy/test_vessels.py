@@ -40,6 +40,12 @@ def test_a_faint_ridge_is_followed_only_from_a_sure_vessel_and_no_edge_moves():
     assert np.flatnonzero(labels[50]).tolist() == [8, 9, 10, 11, 12]
 
 
+def test_no_ridge_is_followed_through_fog():
+    vessel = np.random.default_rng(0).uniform(0.15, 0.33, (60, 60)).astype(np.float32)
+    vessel[:, 8:13] = 1
+    assert not decide(np.stack([vessel, 0 * vessel, vessel]))[:, 14:].any()
+
+
 def test_local_contrast_hardly_depends_on_exposure(retina_rgb):
     retina = crop_to_field(retina_rgb).resized(400)
     bright, dim = (

@@ -178,6 +178,13 @@ def test_a_trunk_that_is_cut_at_a_corner_still_counts_once():
     assert len(roots(found)) == found["crae_vessels"] == 1 < len(arteries(found))
 
 
+def test_two_trunks_that_join_in_a_round_bend_beside_the_disc_are_two():
+    bend = 175 + 150j + 40 * np.exp(1j * np.radians(np.arange(105, 256, 5)))
+    found = traced(red(6, 450 + 265j, *bend, 450 + 35j))
+    assert len(arteries(found)) == found["crae_vessels"] == 2
+    assert found["artery_tortuosity"] < 1.1
+
+
 @pytest.mark.parametrize("degrees", range(0, 360, 45))
 def test_a_winding_vessel_beside_the_disc_stays_one(degrees):
     for curve in (sine(300, 100, 40), arc(50, 200)):

@@ -15,6 +15,7 @@ CORNER_DEG = 80
 CHORD = 0.3  # disc radii to either side, between which the turn is measured
 SHORTEST_CHORD_PX = 3
 NEAR = 0.05  # disc radii beyond one width of the vessel
+BESIDE_DISC, FAR_LEG = 0.5, 1  # disc radii from the disc's rim, and outwards from there
 
 
 def find_corners(graph: Graph, knots: list[complex], context: TracingContext) -> list[complex]:
@@ -34,6 +35,22 @@ def find_corners(graph: Graph, knots: list[complex], context: TracingContext) ->
         at_disc = context.beyond_rim_px(point) < near_px
         if at_knot or at_disc or _other_kind_is_near(point, near_px, context):
             found.append(point)
+    return found + _turns_at_disc(graph, context, found)
+
+
+def _turns_at_disc(graph: Graph, context: TracingContext, cut: list[complex]) -> list[complex]:
+    """Where an edge runs to the disc and back, however gently it turns: those are two vessels."""
+    if context.disc is None:
+        return []
+    found = []
+    for edge in graph.edges:
+        away = abs(np.array(edge.path) - context.disc) / context.radius_px - 1
+        nearest = away.argmin()
+        if away[nearest] < BESIDE_DISC and min(away[0], away[-1]) > away[nearest] + FAR_LEG:
+            start, point, end = edge.path[0], edge.path[nearest], edge.path[-1]
+            turn_deg = abs(np.angle((end - point) / (point - start), deg=True))
+            if turn_deg > CORNER_DEG and set(cut).isdisjoint(edge.path):
+                found.append(point)
     return found
 
 
