@@ -23,11 +23,14 @@ def edit_card(folder, **changes):
 
 def test_the_checksum_follows_what_decides_the_output(folder):
     bundled = load_model("landmarks").checksum
-    edit_card(folder, terms="other words", sha256={})
+    edit_card(folder, terms="other words")
     assert load_model("landmarks", folder).checksum == bundled
+    edit_card(folder, sha256={})  # so the float network runs, unchecked
+    in_float = load_model("landmarks", folder).checksum
+    assert in_float != bundled
     with (folder / "model.onnx").open("ab") as file:
         file.write(b"\0")
-    assert load_model("landmarks", folder).checksum != bundled
+    assert load_model("landmarks", folder).checksum != in_float
 
 
 def test_wrong_folders_are_named(folder):

@@ -98,8 +98,13 @@ def test_a_correction_needs_no_pixels(eye):
     assert moved.measurements["crae_se_px"] == pytest.approx(eye.to_dict()["crae_se_px"], rel=0.1)
 
 
+def test_a_soft_photograph_loses_its_calibres_first(retina_rgb):
+    eye = venule.analyze(cv2.GaussianBlur(retina_rgb, (0, 0), 6))
+    assert eye.blanks["crae_px"] == eye.blanks["crve_px"] == eye.blanks["avr"] == CAUSES["blur"]
+
+
 def test_a_photograph_that_is_too_soft_is_rejected_unless_asked_for(retina_rgb):
-    soft = cv2.GaussianBlur(retina_rgb, (0, 0), 6)
+    soft = cv2.GaussianBlur(retina_rgb, (0, 0), 8)
     eye = venule.analyze(soft)
     assert (eye.status, eye.row.vessels) == ("rejected", [])
     assert "too blurred" in eye.reason

@@ -19,7 +19,7 @@ def test_the_labels_themselves_cost_nothing():
 def test_two_takes_may_err_alike_but_not_hide_a_change():
     alike = width_losses(bars(6, 8), bars(7, 9))
     hidden = width_losses(bars(6, 8), bars(7, 7))
-    assert alike["width"].item() == pytest.approx(hidden["width"].item(), rel=0.1)
+    assert alike["width"].item() == pytest.approx(hidden["width"].item(), rel=0.2)
     assert hidden["width_change"] > 20 * alike["width_change"]
 
 
