@@ -47,7 +47,8 @@ def test_a_standard_error_is_in_its_measures_unit(eye):
 def test_haze_widens_the_errors_and_hardly_moves_the_values(eye, retina_rgb):
     hazy = venule.analyze(through_cataract(retina_rgb, eye.field_of_view.diameter_px)).to_dict()
     clear = eye.to_dict()
-    assert hazy["crae_se_px"] > clear["crae_se_px"]
+    assert hazy["crae_se_px"] / hazy["crae_px"] > clear["crae_se_px"] / clear["crae_px"]
+    assert hazy["expected_error_percent"] > clear["expected_error_percent"]
     for name, share in (("vessel_density", 0.06), ("fractal_dimension", 0.03)):
         assert hazy[name] == pytest.approx(clear[name], rel=share), name
 
