@@ -1,5 +1,6 @@
 import pytest
-import torch
+
+torch = pytest.importorskip("torch")
 
 from venule.training.av.widths import thin_part, width_losses
 
