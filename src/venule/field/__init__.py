@@ -60,9 +60,9 @@ class Field:
         half_chord_squared = self.circle.radius**2 - ((y - self.circle.y) / down) ** 2
         off_centre_squared = ((x - self.circle.x) / across) ** 2
         # The box is tested on each axis alone, so that a whole grid is compared only once.
-        inside = np.where((x >= left) & (x <= right), off_centre_squared, np.inf) <= np.where(
-            (y >= top) & (y <= bottom), half_chord_squared, -1
-        )
+        off_centre_squared = np.where((x >= left) & (x <= right), off_centre_squared, np.inf)
+        half_chord_squared = np.where((y >= top) & (y <= bottom), half_chord_squared, -1)
+        inside = off_centre_squared <= half_chord_squared
         for a, b, c in self.slants:
             inside &= a * x <= c - b * y
         return inside

@@ -62,14 +62,14 @@ def train_landmarks(
     task = LandmarkTask(network, training, held, run)
     scores = fit(task, run, folders, start)
     export_network(network, run.out, VIEW_PX)
-    write_eight_bit_copy(run.out, calibration_batches(training))
+    write_eight_bit_copy(run.out, _calibration_batches(training))
     write_card(
         run.out, "landmarks", {}, training_leg(run.command, folders, run.seed, scores), start
     )
     return scores
 
 
-def calibration_batches(examples: Sequence[LandmarkExample]) -> list[np.ndarray]:
+def _calibration_batches(examples: Sequence[LandmarkExample]) -> list[np.ndarray]:
     """Typical inputs, from which the eight-bit copy takes the range of each layer."""
     rng = np.random.default_rng(0)
     drawn = rng.choice(len(examples), CALIBRATION_EYES)
