@@ -5,6 +5,7 @@ One convention holds everywhere: a point is (x, y) in pixels, x to the right and
 """
 
 from dataclasses import dataclass, replace
+from math import ceil
 from typing import NamedTuple
 
 import cv2
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 FLIPS = ((), (-1,), (-2,), (-2, -1))  # the axes to flip for each of an image's four mirror images
-LEAST_SHRINK_TO_HALVE = 2.5  # halving is eight times as fast as other factors, and blurs little
+WIDEST_SAMPLING_PX = 2  # interpolated samples this far apart leave no pixel out
 LEAST_ZOOM_TO_INTERPOLATE = 0.7  # below it, interpolation alone would alias
 
 
@@ -91,17 +92,14 @@ class Frame:
         Returns:
             An image of the same type and channels, `side_px` square.
         """
-        halve_first = self.window_px >= LEAST_SHRINK_TO_HALVE * self.side_px
-        side_px = self.window_px + (self.window_px % 2 if halve_first else 0)
-        window = np.zeros((side_px, side_px, *image.shape[2:]), image.dtype)
+        window = np.zeros((self.window_px, self.window_px, *image.shape[2:]), image.dtype)
         in_photo, in_window = self._overlap()
         window[in_window] = image[in_photo]
-        if not halve_first:
-            return resize(window, (self.side_px, self.side_px))
-        # By factors rather than sizes, so that the pixel that made the side even shifts nothing.
-        for factor in (0.5, 2 * self.scale):
-            window = cv2.resize(window, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
-        return window
+        if self.scale < LEAST_ZOOM_TO_INTERPOLATE:
+            # The mean of a few samples is much like that of a pixel's area, in half the time.
+            samples = max(2, ceil(1 / self.scale / WIDEST_SAMPLING_PX))
+            window = cv2.resize(window, (samples * self.side_px,) * 2)
+        return resize(window, (self.side_px, self.side_px))
 
     def image_to_photo(self, image: np.ndarray) -> np.ndarray:
         """Undo `image_from_photo`. What lies outside the window is zero."""

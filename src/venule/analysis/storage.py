@@ -6,10 +6,11 @@ and points into two streams for their arrays. Those names and the fields' are th
 
 import dataclasses
 import json
+import zlib
 from math import prod
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_BZIP2, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import cv2
 import numpy as np
@@ -52,7 +53,7 @@ def save_analysis(analysis: Analysis, origin: str, path: Path) -> None:
     content = json.dumps(
         {"origin": origin, "analysis": packer.pack(analysis)}, separators=(",", ":")
     )
-    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_BZIP2) as file:
+    with replacing(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=2) as file:
         file.writestr("analysis.json", content)
         file.writestr("bytes", b"".join(packer.bytes))
         file.writestr("steps", _as_planes(np.concatenate(packer.steps)))
@@ -64,7 +65,7 @@ def load_analysis(path: Path) -> tuple[Analysis, str]:
         with ZipFile(path) as file:
             content = json.loads(file.read("analysis.json"))
             unpacker = _Unpacker(file.read("bytes"), _from_planes(file.read("steps")))
-    except (OSError, BadZipFile, KeyError, EOFError) as error:
+    except (OSError, BadZipFile, KeyError, EOFError, zlib.error) as error:
         raise UsageError(f"{path} is missing or damaged") from error
     return unpacker.unpack(content["analysis"]), content["origin"]
 
@@ -100,7 +101,7 @@ class _Packer:
         self._maps.append(image)
         if image.dtype != np.uint8:
             return ["map", self._array(image)]
-        layers = [list(map(self._array, _chain_code(image & bit))) for bit in LABEL_BITS]
+        layers = [list(map(self._array, code)) for code in _chain_codes(image)]
         return ["labels", [image.shape, layers]]
 
     def _array(self, array: np.ndarray) -> list:
@@ -177,11 +178,15 @@ def _differences(dtype: np.dtype) -> int:
     return 2 if dtype.kind == "c" else 1
 
 
-def _chain_code(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _chain_codes(labels: np.ndarray) -> list[tuple[np.ndarray, ...]]:
+    left, top, columns, rows = cv2.boundingRect(labels)
+    box = labels[top : top + rows, left : left + columns]
+    return [_chain_code(box & bit, (left, top)) for bit in LABEL_BITS]
+
+
+def _chain_code(mask: np.ndarray, corner: tuple[int, int]) -> tuple[np.ndarray, ...]:
     """A mask's outlines, which give it back exactly: their starts, lengths and moves."""
-    left, top, columns, rows = cv2.boundingRect(mask)
-    box = mask[top : top + rows, left : left + columns]
-    outlines = cv2.findContours(box, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=(left, top))[0]
+    outlines = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE, offset=corner)[0]
     points = np.concatenate([np.zeros((0, 1, 2), np.int32), *outlines])[:, 0]
     lengths = np.array([len(each) for each in outlines], np.int32)
     firsts = lengths.cumsum() - lengths

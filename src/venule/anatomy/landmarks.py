@@ -124,7 +124,9 @@ def _look(view: Retina, model: Model, mirrors: int) -> np.ndarray:
 
 def _peak(logits: np.ndarray) -> np.ndarray | None:
     """The likeliest place. The softmax runs over all pixels and "out of view", whose logit is 0."""
-    mass = np.exp(logits - np.logaddexp.reduce(logits, axis=None, initial=0))
+    highest = logits.max(initial=0)
+    mass = np.exp(logits - highest)
+    mass /= mass.sum() + np.exp(-highest)
     x, y = cv2.minMaxLoc(cv2.GaussianBlur(mass, (0, 0), PEAK_SIGMA_PX))[3]
     near = cv2.circle(np.zeros_like(mass), (x, y), PEAK_PX, 1, cv2.FILLED) * mass
     moments = cv2.moments(near)

@@ -67,15 +67,16 @@ def local_contrast(
     # Black inside the field, such as a sector in full shadow, is no retina.
     level = reduce(cv2.max, cv2.split(rgb))
     lit = inside & (level > BLACK_SHARE * cv2.mean(level, inside.view(np.uint8))[0])
-    weight = cv2.merge([cv2.erode(lit.view(np.uint8), RIM, borderValue=0).astype(np.float32)] * 3)
-    log = cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + DARK_LEVELS)) * weight
+    seen = cv2.erode(lit.view(np.uint8), RIM, borderValue=0)
+    log = cv2.copyTo(cv2.LUT(rgb, np.log(np.arange(256, dtype=np.float32) + DARK_LEVELS)), seen)
     # A wide blur is as good at an eighth of the resolution, and far cheaper.
     rows, columns = inside.shape
     total, share = (
         cv2.GaussianBlur(resize(each, (rows // 8, columns // 8)), (0, 0), sigma_px / 8)
-        for each in (log, weight)
+        for each in (log, seen.astype(np.float32))
     )
-    contrast = log - cv2.resize(total / (share + 1e-6), (columns, rows)) * weight
+    around = cv2.resize(total / (share[..., None] + 1e-6), (columns, rows))
+    contrast = cv2.subtract(log, around, log, seen)
     green = abs(contrast[::4, ::4, 1]).sum() / max(lit[::4, ::4].sum(), 1)
     contrast /= max(2 * float(green), LEAST_SPREAD)
     return contrast.clip(-MOST_CONTRAST, MOST_CONTRAST, out=contrast)

@@ -68,23 +68,30 @@ def segment(
     x, y, width, height = cv2.boundingRect(inside.view(np.uint8))
     view = np.s_[:, y : y + height, x : x + width]
     batch = padded(image.transpose(2, 0, 1)[view])[None]
-    runs = [np.flip(run(np.flip(batch, axes)), axes) for axes in FLIPS[: 4 if flips else 1]]
+    mirrors = FLIPS if flips else FLIPS[:1]
     probabilities = np.zeros((3, *inside.shape), np.float32)
-    probabilities[view] = np.mean(runs, axis=0)[0, :, :height, :width]
+    for axes in mirrors:
+        probabilities[view] += np.flip(run(np.flip(batch, axes)), axes)[0, :, :height, :width]
+    probabilities *= inside / np.float32(len(mirrors))
     if how.channels == "contrast":
         _clear_rim(probabilities, inside)
-    return Vessels(probabilities * inside, retina.frame)
+    return Vessels(probabilities, retina.frame)
 
 
 def _clear_rim(probabilities: np.ndarray, inside: np.ndarray) -> None:
     """`local_contrast` hides the rim, so a vessel may run into it but not along it."""
     seen, vessel = cv2.erode(inside.view(np.uint8), RIM, borderValue=0), probabilities[2]
-    y, x = np.nonzero(inside > seen)
+    y, x = _places(inside > seen)
     supported = cv2.dilate(vessel * seen, RIM)[y, x]
     probabilities[:, y, x] *= np.minimum((supported + 1e-6) / (vessel[y, x] + 1e-6), 1)
     # The edge itself leaves a faint ridge beside the rim, which must not be followed.
-    y, x = np.nonzero((inside > cv2.erode(seen, RIM, borderValue=0)) & (vessel < 0.5))
+    y, x = _places((inside > cv2.erode(seen, RIM, borderValue=0)) & (vessel < 0.5))
     probabilities[:, y, x] *= FAINTEST_RIDGE
+
+
+def _places(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.nonzero`, which is many times slower in two dimensions than in one."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
 
 
 def stitched(run: Callable[[np.ndarray], np.ndarray], batch: np.ndarray) -> np.ndarray:

@@ -40,13 +40,15 @@ def _share_covered(eye: Eye, kind: str, region: Region) -> Value:
     if not eye.has_field:
         return NO_FIELD
     mask, retina = _retina_in(eye, region)
-    return (
-        cv2.mean(resolved(eye, kind, THINNEST_BY_AREA), mask)[0] / retina if retina else OUT_OF_VIEW
-    )
+    return _sum(resolved(eye, kind, THINNEST_BY_AREA), mask) / retina if retina else OUT_OF_VIEW
 
 
 @once_per_eye
 def _retina_in(eye: Eye, region: Region) -> tuple[np.ndarray | None, float]:
     """The region's mask, and how much of it can be seen."""
     mask = region.mask(eye)
-    return mask, cv2.mean(eye.seen, mask)[0]
+    return mask, _sum(eye.seen, mask)
+
+
+def _sum(layer: np.ndarray, mask: np.ndarray | None) -> float:
+    return cv2.norm(layer, cv2.NORM_L1, mask)

@@ -41,12 +41,13 @@ def asset_paths(out: Path, name: str) -> tuple[Path, Path, Path]:
 def write_assets(analysis: "Analysis", out: Path) -> None:
     """Write the files of `asset_paths` for an analysis, into the result folder `out`."""
     picture, thumbnail, script = asset_paths(out, analysis.name)
-    rgb, frame = analysis.retina.rgb, analysis.retina.frame
-    labels = None if analysis.labels is None else labels_on_crop(analysis.labels, frame)
+    write_jpeg(analysis.retina.rgb, picture)
+    twice = analysis.retina.resized(2 * THUMBNAIL_SIDE_PX)  # so that thin vessels stay whole
     # The gallery shows one half of a thumbnail: the photograph, or the same with its vessels.
-    halves = [rgb] if labels is None else [rgb, with_vessels(rgb, labels)]
+    halves = [twice.rgb]
+    if analysis.labels is not None:
+        halves.append(with_vessels(twice.rgb, labels_on_crop(analysis.labels, twice.frame)))
     small = [resize(half, (THUMBNAIL_SIDE_PX, THUMBNAIL_SIDE_PX)) for half in halves]
-    write_jpeg(rgb, picture)
     write_jpeg(np.hstack(small), thumbnail)
     write_script(script, layers_of(analysis))
 
