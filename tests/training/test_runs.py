@@ -15,7 +15,7 @@ from venule.evaluation.av import score_model
 from venule.models import Model, load_model
 from venule.training import eight_bits, loop
 from venule.training.av import recipes
-from venule.training.av.examples import VesselFolders, load_examples, widened
+from venule.training.av.examples import VesselFolders, load_examples, widened, with_kinds_of
 from venule.training.av.patches import stretched_across
 from venule.training.av.recipes import PREPARATION, train_paper, train_refined
 from venule.training.av.refiner import Refined
@@ -173,3 +173,41 @@ def test_widening_scales_each_tree_s_width():
     cover[10:16, :, 0] = cover[50:60, :, 1] = 255
     widths_px = widened(cover, (1.3, 0.87))[:, 40, :2].sum(axis=0) / 255
     assert widths_px == pytest.approx((7.8, 8.7), abs=0.15)  # widths are read to 1/3 px
+
+
+def test_vessels_of_unknown_kind_are_widened_by_the_mean_factor():
+    cover = np.zeros((40, 40, 4), np.uint8)
+    cover[15:25, :, 3] = 255
+    assert widened(cover, (0.9, 0.7))[:, 20].sum(axis=0) / 255 == pytest.approx(
+        (0, 0, 0, 8), abs=0.15
+    )
+
+
+def test_rough_strokes_give_their_kinds_and_not_their_widths():
+    rough, drawn = np.zeros((2, 80, 20, 4), np.uint8)
+    rough[12, :, 0] = rough[30:46, :, 1] = 255  # far too thin, and far too wide
+    drawn[10:16, :, 1] = drawn[35:42, :, 3] = drawn[70:72, :, 0] = 255
+    widths_px = with_kinds_of(rough, drawn)[:, 10].sum(axis=0) / 255
+    assert widths_px.tolist() == [6, 7, 0, 2]
+
+
+def test_a_model_draws_a_rough_folder_again_but_for_its_validation_part(labelled):
+    plain, held = load_examples(VesselFolders([labelled]), PREPARATION)
+    folders = VesselFolders([labelled], rough=[labelled])
+    redrawn, still_held = load_examples(folders, PREPARATION, load_model("av"))
+    assert not np.array_equal(redrawn[0].cover, plain[0].cover)
+    assert np.array_equal(still_held[0].cover, held[0].cover)
+    with pytest.raises(UsageError, match="give --from"):
+        load_examples(folders, PREPARATION)
+
+
+def test_a_cpu_without_bfloat16_orthogonalises_in_float32(monkeypatch):
+    calls = []
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)
+    monkeypatch.setattr(
+        loop.timm_muon,
+        "zeropower_via_newtonschulz",
+        lambda update, *_, **options: calls.append(options["dtype"]) or update,
+    )
+    Line().step(np.random.default_rng(0))
+    assert calls == [torch.float32]

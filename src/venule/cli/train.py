@@ -90,6 +90,13 @@ def av(
             help="Scale the widths of one folder's artery and vein labels, to match the others'.",
         ),
     ] = None,
+    rough: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="FOLDER",
+            help="Take only the kinds from this folder's labels; the --from model draws vessels.",
+        ),
+    ] = None,
     discriminator: Annotated[
         DiscriminatorKind | None, typer.Option(help="'ranking' with --recipe paper, else 'none'.")
     ] = None,
@@ -112,8 +119,12 @@ def av(
 ) -> None:
     """Train an artery/vein model."""
     paper = recipe is VesselRecipe.PAPER
-    if paper and (stage or widen or unlabelled or compiled):
-        raise UsageError("--stage, --widen, --unlabelled and --compile go with --recipe refined")
+    if paper and (stage or widen or rough or unlabelled or compiled):
+        raise UsageError(
+            "--stage, --widen, --rough, --unlabelled and --compile go with --recipe refined"
+        )
+    if others := set(rough or ()) - set(folders):
+        raise UsageError(f"--rough takes one of the training folders, not {others.pop()}")
     widths = dict(_width_factors(text, folders) for text in widen or ())
     if start and not paper:
         learning_rate = learning_rate or FINE_TUNING_RATE
@@ -136,7 +147,7 @@ def av(
             scores = train_paper(folders, run, topology, model)
         else:
             stages = [stage] if stage else STAGES
-            examples = VesselFolders(folders, unlabelled or (), widths)
+            examples = VesselFolders(folders, unlabelled or (), widths, rough or ())
             scores = train_refined(examples, run, topology, model, stages)
     _announce(out, scores)
 

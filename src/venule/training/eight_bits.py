@@ -13,7 +13,8 @@ from onnxruntime import quantization
 from venule.io.files import replacing
 from venule.models import EIGHT_BIT_FILE, NETWORK_FILE
 
-INNER_OPERATORS = ("Relu", "Add", "Resize")  # what stands between the convolutions of a U-Net
+# What stands between the convolutions of a U-Net.
+INNER_OPERATORS = ("Relu", "Add", "Transpose", "Gather")
 MOST_ERROR = 0.1  # summed over the outputs, as a share of their sum; about 0.03 is usual
 
 

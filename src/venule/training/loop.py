@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 from matplotlib.figure import Figure
-from timm.optim import Muon
+from timm.optim import muon as timm_muon
 from torch import Tensor, nn
 
 from venule.errors import UsageError
@@ -174,7 +175,12 @@ def held_out(images: Sequence[Path]) -> set[Path]:
 
 def muon(parameters: Iterable[nn.Parameter], rate: float | None) -> torch.optim.Optimizer:
     """In the same time on a CPU, Muon gets these small networks much further than AdamW."""
-    return Muon(
+    if not torch.cpu._is_avx512_bf16_supported():
+        # timm has no option for this, and bfloat16 in software would take most of a step.
+        timm_muon.zeropower_via_newtonschulz = partial(
+            timm_muon.zeropower_via_newtonschulz, dtype=torch.float32
+        )
+    return timm_muon.Muon(
         list(parameters),
         lr=rate or MUON_RATE,
         weight_decay=MUON_DECAY,

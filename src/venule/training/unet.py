@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+FAST_CHANNELS = 16  # an eight-bit convolution takes thrice as long unless it gives a multiple
 
 
 def convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -47,9 +50,9 @@ class UNet(nn.Module):
         )
         self.narrow = nn.ModuleList(convolution(coarse, fine, 1) for fine, coarse in levels[::-1])
         self.up = nn.ModuleList(Residual(fine, 1) for fine, _ in levels[::-1])
-        self.head = nn.Sequential(
-            nn.Conv2d(widths[0], outputs * stride**2, 3, padding=1), nn.PixelShuffle(stride)
-        )
+        self.stride, self.logits = stride, outputs * stride**2
+        spare = -self.logits % FAST_CHANNELS
+        self.head = nn.Sequential(nn.Conv2d(widths[0], self.logits + spare, 3, padding=1))
 
     def forward(self, x: Tensor) -> Tensor:
         skips = [self.stem(x)]
@@ -57,5 +60,15 @@ class UNet(nn.Module):
             skips.append(down(skips[-1]))
         x = skips.pop()
         for narrow, up in zip(self.narrow, self.up, strict=True):
-            x = up(skips.pop() + functional.interpolate(narrow(x), scale_factor=2.0))
-        return self.head(x).float()
+            x = up(skips.pop() + _doubled(narrow(x)))
+        return functional.pixel_shuffle(self.head(x)[:, : self.logits], self.stride).float()
+
+
+def _doubled(maps: Tensor) -> Tensor:
+    """Each pixel made four. In eight bits, ONNX Runtime gathers far faster than it resizes."""
+    if not torch.onnx.is_in_onnx_export():
+        return functional.interpolate(maps, scale_factor=2.0)
+    pixels = maps.permute(0, 2, 3, 1)
+    for axis in (2, 1):
+        pixels = pixels.index_select(axis, torch.arange(2 * pixels.shape[axis]) // 2)
+    return pixels.permute(0, 3, 1, 2)

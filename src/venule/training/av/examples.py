@@ -35,6 +35,7 @@ VESSEL_ONLY_WEIGHT = 0.4  # labels without arteries and veins teach only half of
 UNLABELLED_SHARE = 0.25  # of all patches
 FLANKS = np.ones((5, 5), np.uint8)
 SURE_KIND = 0.8  # a model's own label counts as artery or vein from this probability on
+ROUGH_REACH_PX = 4  # a thin stroke names the whole width of the vessel that it lies on
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,7 @@ class VesselFolders:
     unlabelled: Sequence[Path] = ()  # photographs that the starting model labels
     # Factors on the widths of a labelled folder's arteries and of its veins.
     widths: Mapping[Path, tuple[float, float]] = field(default_factory=dict)
+    rough: Sequence[Path] = ()  # labelled folders whose vessels the starting model draws again
 
 
 @dataclass(frozen=True)
@@ -80,18 +82,19 @@ def load_examples(
     listed = {folder: list_images(folder / "images") for folder in folders.labelled}
     masks = {folder: match_masks(images, folder / "labels") for folder, images in listed.items()}
     unlabelled = [path for each in folders.unlabelled for path in list_images(images_folder(each))]
+    if (unlabelled or folders.rough) and not teacher:
+        raise UsageError("unlabelled photographs and rough labels need a model: give --from")
     for folder, images in listed.items():
         held = held_out(images)
         for path, label_path in zip(images, masks[folder], strict=True):
-            example = _labelled(path, label_path, how)
+            redraws = folder in folders.rough and path not in held
+            example = _labelled(path, label_path, how, teacher if redraws else None)
             if folder in folders.widths:
                 example = replace(example, cover=widened(example.cover, folders.widths[folder]))
             (validation if path in held else training).append(example)
     if not all(any(map(has_kinds, part)) for part in (training, validation)):
         raise UsageError("the labels have no artery (red) or vein (blue) in the field")
-    if unlabelled:
-        if not teacher:
-            raise UsageError("unlabelled photographs need a model to label them: give --from")
+    if unlabelled and teacher:
         taught = list(_model_labelled(unlabelled, how, teacher))
         weight = sum(each.weight for each in training) * UNLABELLED_SHARE / (1 - UNLABELLED_SHARE)
         training += [replace(each, weight=weight / len(taught)) for each in taught]
@@ -104,10 +107,15 @@ def has_kinds(example: VesselExample) -> bool:
 
 
 def widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
-    """Move the edges of arteries and of veins, each by a share of its local width."""
+    """Move the edges of arteries and of veins, each by a share of its local width.
+
+    Vessels of unknown kind take the mean of the two factors.
+    """
     side_px, fine = len(cover), 3  # edges move by parts of a pixel
     result = cover.copy()
-    for channel, factor in enumerate(factors):
+    for channel, factor in {0: factors[0], 1: factors[1], 3: sum(factors) / 2}.items():
+        if not cover[..., channel].any():
+            continue
         tree = cv2.add(cover[..., channel], cover[..., 2])
         mask = (resize(tree, (fine * side_px,) * 2) > 127).view(np.uint8)
         within, beyond = (cv2.distanceTransform(each, cv2.DIST_L2, 5) for each in (mask, 1 - mask))
@@ -120,23 +128,40 @@ def widened(cover: np.ndarray, factors: tuple[float, float]) -> np.ndarray:
     return result
 
 
-def _labelled(path: Path, label_path: Path, how: Preparation) -> VesselExample:
+def with_kinds_of(rough: np.ndarray, cover: np.ndarray) -> np.ndarray:
+    """The vessels of `cover`, each of the kind that the nearest stroke of `rough` gives it."""
+    to_artery_px, to_vein_px = (
+        cv2.distanceTransform((rough[..., kind] == 0).view(np.uint8), cv2.DIST_L2, 5)
+        for kind in (0, 1)
+    )
+    is_artery = to_artery_px < np.minimum(to_vein_px, ROUGH_REACH_PX)
+    is_vein = to_vein_px < np.minimum(to_artery_px, ROUGH_REACH_PX)
+    artery, vein, crossing, unknown = cv2.split(cover)
+    either = cv2.add(cv2.add(artery, vein), unknown)
+    return _cover(either, crossing, is_artery, is_vein)
+
+
+def _labelled(
+    path: Path, label_path: Path, how: Preparation, teacher: Model | None = None
+) -> VesselExample:
+    """With a teacher, the labels give only the kinds of the vessels that it draws."""
     retina = read_retina(path)
     with naming(label_path):
         labels = doubt_false_crossings(read_labels(label_path, retina.frame.photo_shape))
-    example = _unpainted(retina, how, _disc(retina))
+    disc = _disc(retina)
+    example = _unpainted(retina, how, disc)
     kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
-    example = replace(example, cover=example.retina.frame.image_from_photo(cv2.merge(kinds)))
+    cover = example.retina.frame.image_from_photo(cv2.merge(kinds))
+    if teacher:
+        cover = with_kinds_of(cover, _taught_cover(retina, teacher, disc))
+    example = replace(example, cover=cover)
     if not len(example.vessel_xy):
         raise UsageError(f"{label_path} has no vessel in the field")
     return example if has_kinds(example) else replace(example, weight=VESSEL_ONLY_WEIGHT)
 
 
 def _model_labelled(paths: list[Path], how: Preparation, teacher: Model) -> Iterator[VesselExample]:
-    """Those that the gate calls good, with the teacher's probabilities as their labels.
-
-    The teacher sees whole trees in a clear photograph, and its pupil only spoilt patches.
-    """
+    """Those that the gate calls good, with the teacher's probabilities as their labels."""
     for path in paths:
         try:
             retina = crop_to_field(read_rgb(path))
@@ -145,17 +170,28 @@ def _model_labelled(paths: list[Path], how: Preparation, teacher: Model) -> Iter
         except PhotographError:
             continue  # nobody has vouched for these files
         disc = _disc(retina)
-        probabilities = segment(retina, teacher, disc).probabilities
-        # Without the faint probability between vessels, which would grow with each generation.
-        artery, vein, vessel = probabilities * (cv2.dilate(decide(probabilities), FLANKS) > 0)
-        crossing = artery + vein - vessel
-        either = vessel - crossing
-        is_artery, is_vein = (each - crossing > SURE_KIND * either for each in (artery, vein))
-        kinds = [either * is_artery, either * is_vein, crossing, either * ~(is_artery | is_vein)]
-        cover = cv2.convertScaleAbs(cv2.merge(kinds), alpha=255)
-        example = replace(_unpainted(retina, how, disc), cover=cover)
+        example = replace(_unpainted(retina, how, disc), cover=_taught_cover(retina, teacher, disc))
         if len(example.vessel_xy):
             yield example
+
+
+def _taught_cover(retina: Retina, teacher: Model, disc: Circle | None) -> np.ndarray:
+    """A teacher sees whole trees in four mirror images, and its pupil only spoilt patches."""
+    probabilities = segment(retina, teacher, disc, flips=True).probabilities
+    # Without the faint probability between vessels, which would grow with each generation.
+    artery, vein, vessel = probabilities * (cv2.dilate(decide(probabilities), FLANKS) > 0)
+    crossing = artery + vein - vessel
+    either = vessel - crossing
+    is_artery, is_vein = (each - crossing > SURE_KIND * either for each in (artery, vein))
+    return cv2.convertScaleAbs(_cover(either, crossing, is_artery, is_vein), alpha=255)
+
+
+def _cover(
+    either: np.ndarray, crossing: np.ndarray, is_artery: np.ndarray, is_vein: np.ndarray
+) -> np.ndarray:
+    return cv2.merge(
+        [either * is_artery, either * is_vein, crossing, either * ~(is_artery | is_vein)]
+    )
 
 
 def _unpainted(retina: Retina, how: Preparation, disc: Circle | None) -> VesselExample:

@@ -54,8 +54,9 @@ def train_refined(
     if "refiner" in stages:
         tasks.append(RefinerTask(network, training, held, run, topology))
     used = [*folders.labelled, *folders.unlabelled]
+    recipe = (topology, list(folders.widths.values()), len(folders.rough))
     for task in tasks:
-        scores = fit(task, run, used, start, (topology, list(folders.widths.values())))
+        scores = fit(task, run, used, start, recipe)
     export_network(network, run.out)
     write_eight_bit_copy(run.out, _calibration_batches(training))
     write_card(run.out, "av", asdict(how), training_leg(run.command, used, run.seed, scores), start)

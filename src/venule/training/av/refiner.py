@@ -29,7 +29,7 @@ from venule.training.loop import (
 )
 from venule.training.unet import UNet
 
-PASSES = 3
+PASSES = 2
 WIDE_PATCH_PX = 512
 SHUFFLED_SHARE = 0.15
 SHUFFLE_WINDOW_PX = (12, 96)
