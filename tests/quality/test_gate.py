@@ -117,8 +117,9 @@ OTHERS = {
 @pytest.mark.parametrize("model", [None, "paper"])
 @pytest.mark.parametrize("name", OTHERS)
 def test_what_is_no_fundus_photograph_fails(name, model):
-    with pytest.raises(PhotographError, match="not a colour fundus photograph"):
+    with pytest.raises(PhotographError, match="not a colour fundus photograph") as raised:
         graded(OTHERS[name](), model)
+    assert raised.value.code in ("not_fundus", "blank")
 
 
 def test_a_grey_field_fails_though_its_caption_is_coloured(eye):

@@ -49,30 +49,22 @@ def analyze(
     ] = False,
     biomarker: Biomarkers = None,
     report: Report = True,
-    av_model: Annotated[
-        str | None, option("Your own artery/vein model.", "Models", "FOLDER")
-    ] = None,
+    av_model: Annotated[str | None, option("Your own artery/vein model.", "FOLDER")] = None,
     landmarks_model: Annotated[
-        str | None, option("Your own disc and fovea model.", "Models", "FOLDER")
+        str | None, option("Your own disc and fovea model.", "FOLDER")
     ] = None,
     quality_model: QualityModel = None,
     quality_threshold: Annotated[
         float | None,
-        option("Reject below this quality score. Default: measure what can be.", "Models", "P"),
+        option("Reject below this quality score. Default: measure what can be.", "P"),
     ] = None,
     flips: Annotated[
         bool,
-        Option(
-            "--flips", help="Average vessels over four mirror images.", rich_help_panel="Models"
-        ),
+        Option("--flips", help="Average vessels over four mirror images."),
     ] = False,
     stitch: Annotated[
         bool,
-        Option(
-            "--stitch",
-            help="Find vessels patch by patch, as the TR-GAN paper does. Slow.",
-            rich_help_panel="Models",
-        ),
+        Option("--stitch", help="Find vessels patch by patch, as the TR-GAN paper does. Slow."),
     ] = False,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

@@ -17,6 +17,7 @@ app = typer.Typer(
     "For research, not diagnosis.",
     no_args_is_help=True,
     add_completion=False,
+    rich_markup_mode=None,  # its tables leave the help a quarter of an 80-column terminal
     pretty_exceptions_enable=False,
 )
 train = typer.Typer(help="Train a model on your own labels.", no_args_is_help=True)

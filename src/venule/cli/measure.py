@@ -27,23 +27,24 @@ def measure(
     landmarks: Annotated[
         Path | None,
         option(
-            "Corrected discs and foveas: image, disc_x_px, disc_y_px, disc_radius_px, fovea_x_px, "
-            "fovea_y_px.",
-            "A result folder",
+            "For a result folder: corrected discs and foveas, as image, disc_x_px, disc_y_px, "
+            "disc_radius_px, fovea_x_px, fovea_y_px.",
             "TABLE",
         ),
     ] = None,
     out: Annotated[
         Path | None,
-        Option("--out", "-o", metavar="OUT", help="A new folder.", rich_help_panel="Label images"),
+        Option("--out", "-o", metavar="OUT", help="For label images: a new folder."),
     ] = None,
     manifest: Annotated[
         Path | None,
-        option("As for analyze, with the columns of --landmarks too.", "Label images", "TABLE"),
+        option("For label images: as for analyze, with the columns of --landmarks too.", "TABLE"),
     ] = None,
-    discs: Annotated[Path | None, option("Disc masks.", "Label images", "FOLDER")] = None,
-    fields: Annotated[Path | None, option("Field-of-view masks.", "Label images", "FOLDER")] = None,
-    um_per_px: Annotated[float | None, option("One scale for all.", "Label images", "X")] = None,
+    discs: Annotated[Path | None, option("For label images: disc masks.", "FOLDER")] = None,
+    fields: Annotated[
+        Path | None, option("For label images: field-of-view masks.", "FOLDER")
+    ] = None,
+    um_per_px: Annotated[float | None, option("For label images: one scale for all.", "X")] = None,
     biomarker: Biomarkers = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,

@@ -11,8 +11,8 @@ from venule.errors import UsageError
 TIMEOUT_S = 120
 
 
-def option(text: str, panel: str | None = None, metavar: str | None = None) -> Any:
-    return Option(help=text, rich_help_panel=panel, metavar=metavar)
+def option(text: str, metavar: str | None = None) -> Any:
+    return Option(help=text, metavar=metavar)
 
 
 Paths = Annotated[list[Path], Argument(metavar="PATH", help="Photographs, or folders of them.")]
@@ -33,16 +33,16 @@ Scale = Annotated[
 ]
 Report = Annotated[bool, option("Write the HTML report.")]
 Threshold = Annotated[
-    float | None, option("Reject below this score instead of the model's own.", "Models", "P")
+    float | None, option("Reject below this score instead of the model's own.", "P")
 ]
 QualityModel = Annotated[
     str | None,
-    option("Your own quality model, or 'paper' for the plain topological one.", "Models", "FOLDER"),
+    option("Your own quality model, or 'paper' for the plain topological one.", "FOLDER"),
 ]
-Where = Annotated[Device, option("Where the networks run.", "Running")]
-Jobs = Annotated[int | None, option("Files at once. Default: the CPUs granted.", "Running", "N")]
-Scheduler = Annotated[str | None, option("Run on this Dask scheduler.", "Running", "ADDRESS")]
-Timeout = Annotated[float, option("Give up on a file after this long.", "Running", "SECONDS")]
+Where = Annotated[Device, option("Where the networks run.")]
+Jobs = Annotated[int | None, option("Files at once. Default: the CPUs granted.", "N")]
+Scheduler = Annotated[str | None, option("Run on this Dask scheduler.", "ADDRESS")]
+Timeout = Annotated[float, option("Give up on a file after this long.", "SECONDS")]
 NoManifest = Annotated[
     bool, Option("--no-manifest", help="Drop what an earlier run's manifest said.")
 ]

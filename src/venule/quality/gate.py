@@ -56,14 +56,14 @@ def assess(retina: Retina, model: Model, threshold: float | None = None) -> Qual
         raise UsageError(f"the quality threshold is from 0 to 1, not {threshold}")
     view = View.of(retina)
     if len(np.unique(view.gray[view.inside])) < 2:
-        raise PhotographError(f"{NO_FUNDUS}: its field of view is blank")
+        raise PhotographError(f"{NO_FUNDUS}: its field of view is blank", "blank")
     if view.gray.max() > COLOUR_SHOWS_LEVEL:
         check_colour(view.rgb)  # the file's colour may all lie in captions around the field
     gradable, good, *screened = _logits(view, model)
     # The descriptors alone cannot tell a retina from a face, so the bundled gate does it for them.
     (fundus,) = screened or _logits(view, load_model("quality", None, model.device))[2:]
     if fundus < 0:
-        raise PhotographError(f"{NO_FUNDUS}: it does not look like a retina")
+        raise PhotographError(f"{NO_FUNDUS}: it does not look like a retina", "not_fundus")
     score = float(np.exp(-np.logaddexp(0, -gradable)))
     if score < threshold:
         return Quality(score, REJECT, tuple(faults(view)), view.diagram)
