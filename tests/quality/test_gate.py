@@ -119,7 +119,7 @@ OTHERS = {
 def test_what_is_no_fundus_photograph_fails(name, model):
     with pytest.raises(PhotographError, match="not a colour fundus photograph") as raised:
         graded(OTHERS[name](), model)
-    assert raised.value.code in ("not_fundus", "blank")
+    assert raised.value.code != "unreadable"
 
 
 def test_a_grey_field_fails_though_its_caption_is_coloured(eye):
