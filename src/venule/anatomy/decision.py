@@ -10,7 +10,7 @@ from venule.labels import ARTERY, CROSSING, VEIN
 # Chosen on validation, for the best centrelines at little cost in Dice.
 FAINTEST_RIDGE = 0.15  # the probability, above the fog, down to which a vessel is followed
 FOG_PX, THICKEST_FOG = 21, 0.2  # in noise, a faint probability lies everywhere
-RIDGE_PEAK = 0.8  # a faint ridge is raised to this, and so cut at 0.5 / 0.8 of its own height
+RIDGE_PEAK = 0.7  # a faint ridge is raised to this, and so cut at 0.5 / 0.7 of its own height
 CREST_SIGMA_PX, LEAST_BEND = 0.8, 0.05  # a crest falls off by this share of its height
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 

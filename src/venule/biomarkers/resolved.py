@@ -14,7 +14,7 @@ from venule.tracing.canvas import FULL
 
 # The thinnest that count, in disc radii: chosen on hazed copies of training photographs. In a
 # skeleton a thin vessel weighs as much as a wide one, so more must go.
-THINNEST_BY_AREA, THINNEST_BY_LENGTH = 0.03, 0.04
+THINNEST_BY_AREA, THINNEST_BY_LENGTH = 0.03, 0.05
 SIGMAS_PER_THINNEST = 1.2  # little enough that the edge of a wide vessel, at one half, is kept
 FAINTEST = erf(SIGMAS_PER_THINNEST / sqrt(8))  # the blurred middle of the thinnest vessel
 
