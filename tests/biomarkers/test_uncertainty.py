@@ -54,8 +54,15 @@ def test_haze_widens_the_errors_and_hardly_moves_the_values(eye, retina_rgb):
 
 
 def test_haze_hardly_moves_avr(eye, retina_rgb):
-    hazy = venule.analyze(through_cataract(retina_rgb, eye.field_of_view.diameter_px)).to_dict()
-    assert hazy["avr"] == pytest.approx(eye.to_dict()["avr"], rel=0.06)
+    # Over mirror images, since one copy's AVR moves by a point with OpenCV's rounding.
+    copies = (np.flip(retina_rgb, axes).copy() for axes in ((), 0, 1, (0, 1)))
+    avrs = [
+        [venule.analyze(each).to_dict()["avr"] for each in (rgb, hazy)]
+        for rgb in copies
+        for hazy in [through_cataract(rgb, eye.field_of_view.diameter_px)]
+    ]
+    clear, hazy = np.mean(avrs, axis=0)
+    assert hazy == pytest.approx(clear, rel=0.03)
 
 
 def test_a_shadow_is_no_vessel_loss(eye, retina_rgb):

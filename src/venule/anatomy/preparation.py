@@ -76,7 +76,7 @@ def local_contrast(
         for each in (log, seen.astype(np.float32))
     )
     around = cv2.resize(total / (share[..., None] + 1e-6), (columns, rows))
-    contrast = cv2.subtract(log, around, log, seen)
+    contrast: np.ndarray = cv2.subtract(log, around, log, seen)
     green = abs(contrast[::4, ::4, 1]).sum() / max(lit[::4, ::4].sum(), 1)
     contrast /= max(2 * float(green), LEAST_SPREAD)
     return contrast.clip(-MOST_CONTRAST, MOST_CONTRAST, out=contrast)
