@@ -3,8 +3,8 @@
     python scripts/train_bundled.py DATA OUT [av landmarks quality quality-paper]
     python scripts/train_bundled.py --bundle FOLDER NAME
 
-DATA is the folder of data sets. Each run of a card gets a folder in OUT, and starts from the run
-before it; running this again resumes. `--bundle` puts a trained model into the package.
+DATA is the folder of data sets. Each run of a card gets a folder in OUT, and goes on from the
+earlier runs; running this again resumes. `--bundle` puts a trained model into the package.
 """
 
 import argparse
@@ -27,15 +27,17 @@ def bundled_card(name):
 
 
 def commands(name):
-    """The folder and the arguments of each run of a card, chained to the run before."""
-    previous = None
+    """The folder and the arguments of each run of a card, chained to the runs before."""
+    folders = {}
     for number, leg in enumerate(bundled_card(name)["training"], 1):
         words, folder = shlex.split(leg["command"])[1:], f"{name}-{number}"
-        words[words.index("-o") + 1] = folder
-        if previous:
-            words[words.index("--from") + 1] = previous
+        for at, word in enumerate(words):
+            if word in ("--from", "--teacher") and folders:
+                # Any other name, such as "bundled", was that of the run before.
+                words[at + 1] = folders.get(words[at + 1], f"{name}-{number - 1}")
+        out = words.index("-o") + 1
+        folders[words[out]], words[out] = folder, folder
         yield folder, words
-        previous = folder
 
 
 def train(name, data, out):

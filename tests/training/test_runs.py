@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -14,18 +15,19 @@ from venule.errors import UsageError
 from venule.evaluation.av import score_model
 from venule.models import Model, load_model
 from venule.training import eight_bits, loop
-from venule.training.av import recipes
+from venule.training.av import recipes, refiner
 from venule.training.av.examples import VesselFolders, load_examples, widened, with_kinds_of
 from venule.training.av.patches import stretched_across
-from venule.training.av.recipes import PREPARATION, train_paper, train_refined
+from venule.training.av.recipes import PREPARATION, RefinedRecipe, train_paper, train_refined
 from venule.training.av.refiner import Refined
+from venule.training.av.sizes import Batch, Size
 from venule.training.av.topology import Topology
 from venule.training.export import export_network, load_weights
 from venule.training.landmarks.recipe import train_landmarks
 from venule.training.loop import TrainingRun, TrainingTask, descend, fit, muon
 from venule.training.unet import UNet
 
-PLAIN = Topology("none", triplet=False)
+PLAIN = RefinedRecipe(Topology("none", triplet=False))
 
 
 class Line(TrainingTask):
@@ -35,7 +37,9 @@ class Line(TrainingTask):
         super().__init__()
         torch.manual_seed(0)
         self.network = torch.nn.Linear(4, 4)
-        self.optimisers = [muon(self.network.parameters(), 0.05)]
+        self.optimisers = [
+            muon(self.network.parameters(), TrainingRun(Path(), 1, learning_rate=0.05))
+        ]
 
     def step(self, rng):
         x = torch.tensor(rng.normal(size=(8, 4)), dtype=torch.float32)
@@ -96,17 +100,48 @@ def test_a_wider_network_starts_out_as_the_narrower_one(tmp_path):
         load_weights(UNet(3, 2, (4, 4)), Model(tmp_path, {}))
 
 
-def test_a_model_labels_the_good_unlabelled_photographs(labelled, retina_path, tmp_path):
+def test_each_unlabelled_folder_counts_as_much_as_a_labelled_one(labelled, retina_path, tmp_path):
+    for name in ("one/a.jpg", "two/a.jpg", "two/b.jpg"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(retina_path, tmp_path / name)
+    (tmp_path / "one/broken.jpg").write_text("no photograph")
+    cv2.imwrite(tmp_path / "one/blurred.png", cv2.blur(cv2.imread(retina_path), (61, 61)))
+    folders = VesselFolders([labelled], [tmp_path / "one", tmp_path / "two"])
+    training, held = load_examples(folders, PREPARATION, load_model("av"))
+    assert len(held) == 1
+    assert [each.weight for each in training] == [1, 1, 2, 1, 1]
+    assert all(0.02 < share < 0.1 for share in training[2].cover[..., :2].mean(axis=(0, 1)) / 255)
+    with pytest.raises(UsageError, match="give --from or --teacher"):
+        load_examples(folders, PREPARATION)
+
+
+def test_a_pupil_of_another_size_inherits_its_teacher_s_terms_and_history(
+    labelled, retina_path, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(recipes, "write_eight_bit_copy", lambda *_: None)
+    monkeypatch.setattr(refiner, "WIDE_PATCH_PX", 64)
     (tmp_path / "more").mkdir()
     shutil.copy(retina_path, tmp_path / "more")
-    (tmp_path / "more/broken.jpg").write_text("no photograph")
-    folders = VesselFolders([labelled], [tmp_path / "more"])
-    (first, second, taught), held = load_examples(folders, PREPARATION, load_model("av"))
-    assert len(held) == 1
-    assert taught.weight / (first.weight + second.weight + taught.weight) == pytest.approx(0.25)
-    assert all(0.02 < share < 0.1 for share in taught.cover[..., :2].mean(axis=(0, 1)) / 255)
-    with pytest.raises(UsageError, match="give --from"):
-        load_examples(folders, PREPARATION)
+    folders, teacher = VesselFolders([labelled], [tmp_path / "more"]), load_model("av")
+    recipe = replace(PLAIN, size=Size((4, 4), (4, 4), blocks=2, passes=3), batch=Batch(8, 64))
+    run = TrainingRun(tmp_path / "model", 4, validations=1)
+    train_refined(folders, run, recipe, teacher=teacher)
+    card = load_model("av", run.out).card
+    assert (card["terms"], card["training"][:-1]) == (
+        teacher.card["terms"],
+        teacher.card["training"],
+    )
+    with pytest.raises(UsageError, match="other data or settings"):
+        train_refined(replace(folders, rough=[labelled]), run, recipe, teacher=teacher)
+    other_scale = Model(tmp_path, {"settings": {"channels": "rgb", "field_px": 540}})
+    with pytest.raises(UsageError, match="cannot teach"):
+        train_refined(folders, run, recipe, teacher=other_scale)
+
+
+@pytest.mark.parametrize(("batch", "message"), [((6, 320), "4 patches"), ((4, 300), "32 px")])
+def test_a_batch_must_suit_the_networks(batch, message):
+    with pytest.raises(UsageError, match=message):
+        Batch(*batch)
 
 
 def test_labels_of_vessels_alone_need_others_beside_them(labelled):
@@ -199,6 +234,13 @@ def test_a_model_draws_a_rough_folder_again_but_for_its_validation_part(labelled
     assert np.array_equal(still_held[0].cover, held[0].cover)
     with pytest.raises(UsageError, match="give --from"):
         load_examples(folders, PREPARATION)
+
+
+def test_a_rough_label_must_have_a_vessel_too(labelled):
+    paths = list((labelled / "labels").iterdir())
+    cv2.imwrite(min(set(paths) - loop.held_out(paths)), np.zeros((288, 288, 3), np.uint8))
+    with pytest.raises(UsageError, match="has no vessel"):
+        load_examples(VesselFolders([labelled], rough=[labelled]), PREPARATION, load_model("av"))
 
 
 def test_a_cpu_without_bfloat16_orthogonalises_in_float32(monkeypatch):

@@ -24,6 +24,12 @@ def test_two_takes_may_err_alike_but_not_hide_a_change():
     assert hidden["width_change"] > 20 * alike["width_change"]
 
 
+def test_each_pair_of_a_batch_is_compared_within_itself():
+    true = bars(6, 8, 10, 12, 6, 6)
+    assert width_losses(true, bars(6, 8, 10, 12, 6, 9), pairs=2)["width_change"] == 0
+    assert width_losses(true, bars(6, 8, 11, 11, 6, 6), pairs=2)["width_change"] > 0.05
+
+
 def test_a_vessel_out_of_place_counts_for_less_than_one_too_wide():
     moved, wide = (width_losses(bars(6, 6), found) for found in (bars(6, 6, top=21), bars(8, 8)))
     assert moved["width"] < wide["width"] / 3

@@ -79,9 +79,25 @@ def av(
     steps: Steps = None,
     learning_rate: Rate = None,
     stage: Annotated[Stage | None, typer.Option(help="Only this stage of 'refined'.")] = None,
+    teacher: Annotated[
+        str | None,
+        typer.Option(
+            metavar="MODEL", help="It labels --unlabelled and --rough folders, in place of --from."
+        ),
+    ] = None,
+    large: Annotated[
+        bool, typer.Option("--large", help="Networks of five times the cost, to serve as teacher.")
+    ] = False,
+    batch: Annotated[
+        int | None, typer.Option(min=4, help="Patches in a step: 4, or a multiple for a GPU.")
+    ] = None,
+    patch: Annotated[
+        int | None,
+        typer.Option(min=64, max=1024, help="The segmenter's patch: 320 px, or a multiple of 32."),
+    ] = None,
     unlabelled: Annotated[
         list[Path] | None,
-        typer.Option(help="Photographs for the --from model to label. Repeat the option for more."),
+        typer.Option(help="Photographs for the teacher to label. Repeat the option for more."),
     ] = None,
     widen: Annotated[
         list[str] | None,
@@ -94,7 +110,7 @@ def av(
         list[Path] | None,
         typer.Option(
             metavar="FOLDER",
-            help="Take only the kinds from this folder's labels; the --from model draws vessels.",
+            help="Take only the kinds from this folder's labels; the teacher draws the vessels.",
         ),
     ] = None,
     discriminator: Annotated[
@@ -119,10 +135,21 @@ def av(
 ) -> None:
     """Train an artery/vein model."""
     paper = recipe is VesselRecipe.PAPER
-    if paper and (stage or widen or rough or unlabelled or compiled):
-        raise UsageError(
-            "--stage, --widen, --rough, --unlabelled and --compile go with --recipe refined"
-        )
+    refined_only = {
+        "--stage": stage,
+        "--teacher": teacher,
+        "--large": large,
+        "--batch": batch,
+        "--patch": patch,
+        "--unlabelled": unlabelled,
+        "--widen": widen,
+        "--rough": rough,
+        "--compile": compiled,
+    }
+    if paper and (given := [name for name, value in refined_only.items() if value]):
+        raise UsageError(f"{given[0]} goes with --recipe refined")
+    if teacher and not (unlabelled or rough):
+        raise UsageError("--teacher needs photographs to label: give --unlabelled or --rough")
     if others := set(rough or ()) - set(folders):
         raise UsageError(f"--rough takes one of the training folders, not {others.pop()}")
     widths = dict(_width_factors(text, folders) for text in widen or ())
@@ -133,7 +160,8 @@ def av(
         out, steps, seed, device.value, learning_rate, keep_last=keep_last, compiled=compiled
     ) as run:
         from venule.training.av.examples import VesselFolders
-        from venule.training.av.recipes import STAGES, train_paper, train_refined
+        from venule.training.av.recipes import STAGES, RefinedRecipe, train_paper, train_refined
+        from venule.training.av.sizes import LARGE, SMALL, Batch
         from venule.training.av.topology import Topology
 
         topology = Topology(
@@ -148,7 +176,9 @@ def av(
         else:
             stages = [stage] if stage else STAGES
             examples = VesselFolders(folders, unlabelled or (), widths, rough or ())
-            scores = train_refined(examples, run, topology, model, stages)
+            drawn = Batch(batch or Batch.patches, patch or Batch.side_px)
+            choices = RefinedRecipe(topology, stages, LARGE if large else SMALL, drawn)
+            scores = train_refined(examples, run, choices, model, _starting_model("av", teacher))
     _announce(out, scores)
 
 

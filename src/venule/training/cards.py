@@ -10,6 +10,9 @@ from venule.io.files import replacing
 from venule.models import CARD_FILE, FORMAT_VERSION, Model, network_digests
 
 
+INHERITED = ("terms", "credit")
+
+
 def training_leg(
     command: str, folders: Sequence[Path], seed: int, scores: Mapping[str, float]
 ) -> dict[str, Any]:
@@ -24,17 +27,23 @@ def training_leg(
 
 
 def write_card(
-    out: Path, kind: str, settings: dict[str, Any], leg: dict[str, Any], start: Model | None = None
+    out: Path,
+    kind: str,
+    settings: dict[str, Any],
+    leg: dict[str, Any],
+    *sources: Model | None,
 ) -> None:
-    """Finish a model folder. A model inherits the terms and the history of the one it began as."""
-    inherited = start.card if start else {}
+    """Finish a model folder. It inherits the terms and the history of the models it came from."""
+    cards = [source.card for source in sources if source]
+    inherited = {key: value for card in cards for key, value in card.items() if key in INHERITED}
+    earlier = [each for card in cards for each in card.get("training", [])]
     card: dict[str, Any] = {
         "kind": kind,
         "format_version": FORMAT_VERSION,
         "settings": settings,
-        **{key: inherited[key] for key in ("terms", "credit") if key in inherited},
+        **inherited,
         "sha256": network_digests(out),
-        "training": [*inherited.get("training", []), leg],
+        "training": [*(each for at, each in enumerate(earlier) if each not in earlier[:at]), leg],
     }
     with replacing(out / CARD_FILE) as scratch:
         scratch.write_text(json.dumps(card, indent=2) + "\n")

@@ -59,6 +59,9 @@ class TrainingTask(nn.Module):
     # Those of a few patches are noisy.
     settled_share: float = 0
 
+    def begin(self, first_step: int) -> None:
+        """Get ready for the steps that are left of the run."""
+
     def step(self, rng: np.random.Generator) -> Scores:
         """Draw a batch, update the weights, and return the losses and any running scores."""
         raise NotImplementedError
@@ -103,6 +106,7 @@ def fit(
         _keep_if_best(task, state, run)
     due = set(np.linspace(0, run.steps, run.validations + 1).round().astype(int).tolist())
     saved_at = time.monotonic()
+    task.begin(state["step"])
     for step in range(state["step"], run.steps):
         for group, rate in rates:
             group["lr"] = rate * task.rate_factor(step, run.steps)
@@ -173,16 +177,16 @@ def held_out(images: Sequence[Path]) -> set[Path]:
     return set(ordered[: max(1, round(VALIDATION_SHARE * len(images)))])
 
 
-def muon(parameters: Iterable[nn.Parameter], rate: float | None) -> torch.optim.Optimizer:
+def muon(parameters: Iterable[nn.Parameter], run: TrainingRun) -> torch.optim.Optimizer:
     """In the same time on a CPU, Muon gets these small networks much further than AdamW."""
-    if not torch.cpu._is_avx512_bf16_supported():
+    if run.device == "cpu" and not torch.cpu._is_avx512_bf16_supported():
         # timm has no option for this, and bfloat16 in software would take most of a step.
         timm_muon.zeropower_via_newtonschulz = partial(
             timm_muon.zeropower_via_newtonschulz, dtype=torch.float32
         )
     return timm_muon.Muon(
         list(parameters),
-        lr=rate or MUON_RATE,
+        lr=run.learning_rate or MUON_RATE,
         weight_decay=MUON_DECAY,
         momentum=MUON_MOMENTUM,
         normalize_spatial=False,

@@ -37,7 +37,9 @@ class UNet(nn.Module):
     again. On a CPU, wide layers on few pixels do much more in the same time than thin ones on many.
     """
 
-    def __init__(self, inputs: int, outputs: int, widths: Sequence[int], stride: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, widths: Sequence[int], stride: int = 1, blocks: int = 1
+    ) -> None:
         super().__init__()
         self.stem = nn.Sequential(
             convolution(inputs, widths[0], 3 if stride == 1 else 2 * stride, stride),
@@ -45,7 +47,9 @@ class UNet(nn.Module):
         )
         levels = list(pairwise(widths))
         self.down = nn.ModuleList(
-            nn.Sequential(convolution(fine, coarse, stride=2), Residual(coarse, 2))
+            nn.Sequential(
+                convolution(fine, coarse, stride=2), *(Residual(coarse, 2) for _ in range(blocks))
+            )
             for fine, coarse in levels
         )
         self.narrow = nn.ModuleList(convolution(coarse, fine, 1) for fine, coarse in levels[::-1])

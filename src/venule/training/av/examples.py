@@ -1,8 +1,9 @@
 """Photographs with their vessels, brought to the artery/vein network's scale."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -12,6 +13,7 @@ from venule.anatomy.decision import decide
 from venule.anatomy.landmarks import find_landmarks
 from venule.anatomy.preparation import Preparation, prepare
 from venule.anatomy.vessels import segment
+from venule.cohort.execution.pool import granted_cpus
 from venule.datasets.folders import (
     images_folder,
     list_images,
@@ -27,12 +29,11 @@ from venule.io.images import read_rgb
 from venule.io.labels import read_labels
 from venule.labels import ARTERY, CROSSING, UNKNOWN, VEIN
 from venule.models import Model, load_model
-from venule.quality.gate import GOOD, assess
+from venule.quality.gate import REJECT, assess
 from venule.tracing.false_crossings import doubt_false_crossings
 from venule.training.loop import held_out
 
 VESSEL_ONLY_WEIGHT = 0.4  # labels without arteries and veins teach only half of the job
-UNLABELLED_SHARE = 0.25  # of all patches
 FLANKS = np.ones((5, 5), np.uint8)
 SURE_KIND = 0.8  # a model's own label counts as artery or vein from this probability on
 ROUGH_REACH_PX = 4  # a thin stroke names the whole width of the vessel that it lies on
@@ -43,10 +44,10 @@ class VesselFolders:
     """What an artery/vein model learns from."""
 
     labelled: Sequence[Path]  # each with images/ and labels/
-    unlabelled: Sequence[Path] = ()  # photographs that the starting model labels
+    unlabelled: Sequence[Path] = ()  # photographs that the teacher labels
     # Factors on the widths of a labelled folder's arteries and of its veins.
     widths: Mapping[Path, tuple[float, float]] = field(default_factory=dict)
-    rough: Sequence[Path] = ()  # labelled folders whose vessels the starting model draws again
+    rough: Sequence[Path] = ()  # labelled folders whose vessels the teacher draws again
 
 
 @dataclass(frozen=True)
@@ -55,22 +56,12 @@ class VesselExample:
 
     retina: Retina
     cover: np.ndarray  # (side, side, 4) uint8: how much of a pixel is artery, vein, both, unknown
+    vessel_xy: np.ndarray  # places on vessels, to centre patches on
+    inside: np.ndarray  # (side, side) bool: the pixels in view
+    veil: np.ndarray  # (side, side, 3) uint8: the light that a cataract would scatter
     strength: np.ndarray  # (side, side) float32: the size of the network's input, in green
     disc_xy: np.ndarray | None
     weight: float = 1  # how often it is drawn
-
-    @cached_property
-    def inside(self) -> np.ndarray:
-        return self.retina.inside
-
-    @cached_property
-    def veil(self) -> np.ndarray:
-        return veil_of(self.retina.rgb, field_px=len(self.cover))
-
-    @cached_property
-    def vessel_xy(self) -> np.ndarray:
-        """Places on vessels, to centre patches on."""
-        return np.argwhere(self.cover[::4, ::4].sum(axis=2) > 64)[:, ::-1] * 4
 
 
 def load_examples(
@@ -81,23 +72,29 @@ def load_examples(
     validation: list[VesselExample] = []
     listed = {folder: list_images(folder / "images") for folder in folders.labelled}
     masks = {folder: match_masks(images, folder / "labels") for folder, images in listed.items()}
-    unlabelled = [path for each in folders.unlabelled for path in list_images(images_folder(each))]
+    unlabelled = [list_images(images_folder(each)) for each in folders.unlabelled]
     if (unlabelled or folders.rough) and not teacher:
-        raise UsageError("unlabelled photographs and rough labels need a model: give --from")
-    for folder, images in listed.items():
-        held = held_out(images)
-        for path, label_path in zip(images, masks[folder], strict=True):
-            redraws = folder in folders.rough and path not in held
-            example = _labelled(path, label_path, how, teacher if redraws else None)
-            if folder in folders.widths:
-                example = replace(example, cover=widened(example.cover, folders.widths[folder]))
-            (validation if path in held else training).append(example)
-    if not all(any(map(has_kinds, part)) for part in (training, validation)):
-        raise UsageError("the labels have no artery (red) or vein (blue) in the field")
-    if unlabelled and teacher:
-        taught = list(_model_labelled(unlabelled, how, teacher))
-        weight = sum(each.weight for each in training) * UNLABELLED_SHARE / (1 - UNLABELLED_SHARE)
-        training += [replace(each, weight=weight / len(taught)) for each in taught]
+        raise UsageError(
+            "unlabelled photographs and rough labels need a model: give --from or --teacher"
+        )
+    with ThreadPoolExecutor(granted_cpus()) as pool:
+        for folder, images in listed.items():
+            held = held_out(images)
+            is_rough = folder in folders.rough
+            drawers = [teacher if is_rough and path not in held else None for path in images]
+            read = partial(_labelled, how=how, widths=folders.widths.get(folder))
+            examples = pool.map(read, images, masks[folder], drawers)
+            for path, example in zip(images, examples, strict=True):
+                (validation if path in held else training).append(example)
+        if not all(any(map(has_kinds, part)) for part in (training, validation)):
+            raise UsageError("the labels have no artery (red) or vein (blue) in the field")
+        # A folder is a camera, and a small one has as much to teach as a large one.
+        folder_weight = sum(each.weight for each in training) / len(listed)
+        for images in unlabelled:
+            assert teacher
+            label = partial(_model_labelled, how=how, teacher=teacher)
+            taught = [each for each in pool.map(label, images) if each]
+            training += [replace(each, weight=folder_weight / len(taught)) for each in taught]
     return training, validation
 
 
@@ -142,37 +139,41 @@ def with_kinds_of(rough: np.ndarray, cover: np.ndarray) -> np.ndarray:
 
 
 def _labelled(
-    path: Path, label_path: Path, how: Preparation, teacher: Model | None = None
+    path: Path,
+    label_path: Path,
+    teacher: Model | None,
+    how: Preparation,
+    widths: tuple[float, float] | None,
 ) -> VesselExample:
     """With a teacher, the labels give only the kinds of the vessels that it draws."""
     retina = read_retina(path)
     with naming(label_path):
         labels = doubt_false_crossings(read_labels(label_path, retina.frame.photo_shape))
     disc = _disc(retina)
-    example = _unpainted(retina, how, disc)
+    image, scaled = prepare(retina, how, disc)
     kinds = [(labels == code) * np.uint8(255) for code in (ARTERY, VEIN, CROSSING, UNKNOWN)]
-    cover = example.retina.frame.image_from_photo(cv2.merge(kinds))
+    cover = scaled.frame.image_from_photo(cv2.merge(kinds))
+    if not len(_vessel_xy(cover)):
+        raise UsageError(f"{label_path} has no vessel in the field")
     if teacher:
         cover = with_kinds_of(cover, _taught_cover(retina, teacher, disc))
-    example = replace(example, cover=cover)
+    example = _example(image, scaled, disc, widened(cover, widths) if widths else cover)
     if not len(example.vessel_xy):
-        raise UsageError(f"{label_path} has no vessel in the field")
+        raise UsageError(f"{path} would have no vessel to learn from")
     return example if has_kinds(example) else replace(example, weight=VESSEL_ONLY_WEIGHT)
 
 
-def _model_labelled(paths: list[Path], how: Preparation, teacher: Model) -> Iterator[VesselExample]:
-    """Those that the gate calls good, with the teacher's probabilities as their labels."""
-    for path in paths:
-        try:
-            retina = crop_to_field(read_rgb(path))
-            if assess(retina, load_model("quality")).grade != GOOD:
-                continue
-        except PhotographError:
-            continue  # nobody has vouched for these files
-        disc = _disc(retina)
-        example = replace(_unpainted(retina, how, disc), cover=_taught_cover(retina, teacher, disc))
-        if len(example.vessel_xy):
-            yield example
+def _model_labelled(path: Path, how: Preparation, teacher: Model) -> VesselExample | None:
+    """With the teacher's probabilities as its labels, unless the gate rejects the photograph."""
+    try:
+        retina = crop_to_field(read_rgb(path))
+        if assess(retina, load_model("quality")).grade == REJECT:
+            return None
+    except PhotographError:
+        return None  # nobody has vouched for these files
+    disc = _disc(retina)
+    example = _example(*prepare(retina, how, disc), disc, _taught_cover(retina, teacher, disc))
+    return example if len(example.vessel_xy) else None
 
 
 def _taught_cover(retina: Retina, teacher: Model, disc: Circle | None) -> np.ndarray:
@@ -194,11 +195,22 @@ def _cover(
     )
 
 
-def _unpainted(retina: Retina, how: Preparation, disc: Circle | None) -> VesselExample:
-    image, scaled = prepare(retina, how, disc)
-    disc_xy = scaled.frame.points_from_photo(disc[:2]) if disc else None
-    cover = np.zeros((*image.shape[:2], 4), np.uint8)
-    return VesselExample(scaled, cover, abs(image[..., 1]), disc_xy)
+def _example(
+    image: np.ndarray, scaled: Retina, disc: Circle | None, cover: np.ndarray
+) -> VesselExample:
+    return VesselExample(
+        scaled,
+        cover,
+        _vessel_xy(cover),
+        scaled.inside,
+        veil_of(scaled.rgb, field_px=len(cover)),
+        abs(image[..., 1]),
+        scaled.frame.points_from_photo(disc[:2]) if disc else None,
+    )
+
+
+def _vessel_xy(cover: np.ndarray) -> np.ndarray:
+    return np.argwhere(cover[::4, ::4].sum(axis=2) > 64)[:, ::-1] * 4
 
 
 def _disc(retina: Retina) -> Circle | None:

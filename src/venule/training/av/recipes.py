@@ -1,7 +1,7 @@
 """Training an artery/vein model, by venule's own recipe or by TR-GAN's (Chen et al. 2020)."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from venule.training.av.paper import Generator, PaperTask
 from venule.training.av.patches import random_patches
 from venule.training.av.refiner import WIDE_PATCH_PX, Refined, RefinerTask
 from venule.training.av.segmenter import SegmenterTask
+from venule.training.av.sizes import SMALL, Batch, Size
 from venule.training.av.topology import Topology
 from venule.training.cards import training_leg, write_card
 from venule.training.eight_bits import write_eight_bit_copy
@@ -28,38 +29,56 @@ PREPARATION = Preparation("contrast", field_px=864, disc_px=104)
 CALIBRATION_PATCHES = 8
 
 
+@dataclass(frozen=True)
+class RefinedRecipe:
+    """The choices within venule's own recipe."""
+
+    topology: Topology
+    stages: Sequence[str] = STAGES
+    size: Size = SMALL
+    batch: Batch = field(default_factory=Batch)
+
+
 def train_refined(
     folders: VesselFolders,
     run: TrainingRun,
-    topology: Topology,
+    recipe: RefinedRecipe,
     start: Model | None = None,
-    stages: Sequence[str] = STAGES,
+    teacher: Model | None = None,
 ) -> Scores:
     """Train each of the stages for `run.steps`, and write the model to `run.out`.
+
+    The `teacher`, or else the starting model, labels the unlabelled and the rough folders.
 
     Returns:
         The validation scores of the last stage.
     """
     torch.manual_seed(run.seed)
-    network = Refined()
+    network = Refined(recipe.size)
     if start:
         load_weights(network, start)
-    elif "segmenter" not in stages:
+    elif "segmenter" not in recipe.stages:
         raise UsageError("the refiner learns from a trained segmenter: name a model to start from")
     how = Preparation(**start.card["settings"]) if start else PREPARATION
-    training, held = load_examples(folders, how, teacher=start)
+    if teacher and teacher.card["settings"] != asdict(how):
+        raise UsageError(f"{teacher.folder} cannot teach: it sees photographs at another scale")
+    training, held = load_examples(folders, how, teacher or start)
     tasks: list[TrainingTask] = []
-    if "segmenter" in stages:
-        tasks.append(SegmenterTask(network.segmenter, training, held, run, trained=bool(start)))
-    if "refiner" in stages:
-        tasks.append(RefinerTask(network, training, held, run, topology))
+    if "segmenter" in recipe.stages:
+        tasks.append(
+            SegmenterTask(network.segmenter, training, held, run, recipe.batch, trained=bool(start))
+        )
+    if "refiner" in recipe.stages:
+        tasks.append(RefinerTask(network, training, held, run, recipe.batch, recipe.topology))
     used = [*folders.labelled, *folders.unlabelled]
-    recipe = (topology, list(folders.widths.values()), len(folders.rough))
+    roles = [(folders.widths.get(each), each in folders.rough) for each in folders.labelled]
+    settings = (recipe.topology, recipe.size, recipe.batch, roles, teacher and teacher.checksum)
     for task in tasks:
-        scores = fit(task, run, used, start, recipe)
+        scores = fit(task, run, used, start, settings)
     export_network(network, run.out)
     write_eight_bit_copy(run.out, _calibration_batches(training))
-    write_card(run.out, "av", asdict(how), training_leg(run.command, used, run.seed, scores), start)
+    leg = training_leg(run.command, used, run.seed, scores)
+    write_card(run.out, "av", asdict(how), leg, start, teacher)
     return scores
 
 

@@ -9,23 +9,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch.nn.functional import softplus
 
 from venule.training.av.examples import VesselExample
-from venule.training.av.patches import random_patches
+from venule.training.av.feed import batches
+from venule.training.av.patches import Patch, random_patches
+from venule.training.av.sizes import Batch, Size
 from venule.training.av.validation import validation_scores
 from venule.training.av.widths import thin_part, width_losses
-from venule.training.loop import (
-    Scores,
-    TrainingRun,
-    TrainingTask,
-    as_batch,
-    descend,
-    mixed_precision,
-    muon,
-)
+from venule.training.loop import Scores, TrainingRun, TrainingTask, descend, mixed_precision, muon
 from venule.training.unet import UNet
 
-SEGMENTER_PATCH_PX = 320
-TAKES = (2, 1, 1)  # a batch has four patches, of which the first two show the same place
-WIDTHS = (32, 64, 96, 128, 160)  # they may be raised: `load_weights` widens a narrower model
 THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
 VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-entropies
 
@@ -33,8 +24,8 @@ VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-en
 class Segmenter(UNet):
     """Local contrast to three logits: vessel, kind (artery against vein), and crossing."""
 
-    def __init__(self) -> None:
-        super().__init__(3, 3, WIDTHS, stride=2)
+    def __init__(self, size: Size) -> None:
+        super().__init__(3, 3, size.segmenter_widths, stride=2, blocks=size.blocks)
 
     def evidence(self, images: Tensor) -> Tensor:
         """The probability of vessel, the logit of kind, and the probability of crossing."""
@@ -75,25 +66,33 @@ class SegmenterTask(TrainingTask):
         training: Sequence[VesselExample],
         held: Sequence[VesselExample],
         run: TrainingRun,
+        batch: Batch,
         *,
         trained: bool,
     ) -> None:
         super().__init__()
         self.settled_share = 1 if trained else 0.5
-        self.network, self.examples, self.held, self.device = network, training, held, run.device
-        self.optimisers = [muon(network.parameters(), run.learning_rate)]
+        self.network, self.examples, self.held = network, training, held
+        self.run, self.batch = run, batch
+        self.optimisers = [muon(network.parameters(), run)]
         self.losses = torch.compile(self._losses, fullgraph=True) if run.compiled else self._losses
 
-    def step(self, rng: np.random.Generator) -> Scores:
-        patches = [
-            patch
-            for takes in TAKES
-            for patch in random_patches(rng, self.examples, SEGMENTER_PATCH_PX, takes)
-        ]
-        images, cover = (as_batch(each, self.device) for each in zip(*patches, strict=True))
-        with mixed_precision(self.device):
-            losses = self.losses(images, cover)
+    def begin(self, first_step: int) -> None:
+        self.batches = batches(self._draw, self.run, first_step)
+
+    def step(self, _rng: np.random.Generator) -> Scores:
+        with mixed_precision(self.run.device):
+            losses = self.losses(*next(self.batches))
         return descend(self.optimisers[0], losses)
+
+    def _draw(self, rng: np.random.Generator) -> list[Patch]:
+        """The first half of a batch is pairs, each of which shows one place twice."""
+        pairs = self.batch.patches // 4
+        return [
+            patch
+            for takes in [2] * pairs + [1] * 2 * pairs
+            for patch in random_patches(rng, self.examples, self.batch.side_px, takes)
+        ]
 
     def _losses(self, images: Tensor, cover: Tensor) -> dict[str, Tensor]:
         vessel, kind, crossing = channels(self.network(images).contiguous())
@@ -104,12 +103,12 @@ class SegmenterTask(TrainingTask):
         return {
             "vessel": VESSEL_WEIGHT * cross_entropy(vessel, true, 1 + THIN_WEIGHT * thin_part(true))
             + _dice_loss(true, found),
-            **width_losses(true, found),
+            **width_losses(true, found, pairs=self.batch.patches // 4),
             "kind": KIND_WEIGHT * kind_loss(kind, cover),
             "crossing": CROSSING_WEIGHT * crossed / (known.sum() + 1),
         }
 
     def validate(self) -> Scores:
         return validation_scores(
-            self.held, lambda images: probabilities(self.network.evidence(images)), self.device
+            self.held, lambda images: probabilities(self.network.evidence(images)), self.run.device
         )

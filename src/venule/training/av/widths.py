@@ -10,21 +10,22 @@ WINDOW_PX = 16  # an error of place cancels within it, and one of width does not
 WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 10
 
 
-def width_losses(true: Tensor, found: Tensor) -> dict[str, Tensor]:
-    """From batches of vessel maps, of which the first two show the same place.
+def width_losses(true: Tensor, found: Tensor, pairs: int = 1) -> dict[str, Tensor]:
+    """From batches of vessel maps, which begin with `pairs` pairs that show one place twice.
 
     Labelled sets differ in how wide they paint, so a width itself counts for little. But two takes
     of one place must err alike: then haze and JPEG move no width, and a real change shows whole.
     """
     error = found - true
     measured = _dilated(_eroded(true, MEASURED_PX), MEASURED_PX + 2 * FLANK_PX) > 0.5
-    in_both, change = measured[:1] & measured[1:2], error[:1] - error[1:2]
+    first, second = slice(0, 2 * pairs, 2), slice(1, 2 * pairs, 2)
+    in_both, change = measured[first] & measured[second], error[first] - error[second]
     # Errors are shares of this. Against the labels alone, narrower vessels would err less.
     size = (true + found) / 2
     return {
-        "steadiness": change.square().sum() / (found[:2].square().sum() + 1),
+        "steadiness": change.square().sum() / (found[: 2 * pairs].square().sum() + 1),
         "width": WIDTH_WEIGHT * _area_error(error * measured, size * measured),
-        "width_change": CHANGE_WEIGHT * _area_error(change * in_both, size[:1] * in_both),
+        "width_change": CHANGE_WEIGHT * _area_error(change * in_both, size[first] * in_both),
     }
 
 

@@ -90,7 +90,7 @@ class LandmarkTask(TrainingTask):
         super().__init__()
         self.network = network
         self.eyes, self.device = training, run.device
-        self.optimisers = [muon(network.parameters(), run.learning_rate)]
+        self.optimisers = [muon(network.parameters(), run)]
         outlined = np.array([eye.outlined for eye in training])
         alike = np.bincount(outlined)[outlined.astype(int)]
         odds = [np.where(outlined, share, 1 - share) / alike for share in OUTLINED_SHARES]
