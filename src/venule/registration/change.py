@@ -88,10 +88,11 @@ def measure_change(first: VesselPattern, second: VesselPattern, match: Match) ->
     """Compare the same vessels at the same places, in the pixels of `first`."""
     stretches = shared_stretches(first, second, match)
     alike = [stretch for stretch in stretches if not stretch.swapped]
-    cells = dict(_calibres(first, second, match, stretches))
+    shared = shared_errors(first, second, match)
+    cells = dict(_calibres(first, second, match, stretches, shared))
     for kind in KINDS:
         cells |= _tortuosity(kind, alike, usual_disc_radius_px(first))
-    cells |= _density(first, second, match)
+    cells |= _density(first, second, match, shared["vessel_density"])
     for name in spoilt_by_blur(first, second):
         cells[f"{name}_change_percent"] = cells[f"{name}_change_se_percent"] = UNEQUAL_FOCUS
     cells["swapped_stretches"] = len(stretches) - len(alike)
@@ -100,11 +101,14 @@ def measure_change(first: VesselPattern, second: VesselPattern, match: Match) ->
 
 
 def _calibres(
-    first: VesselPattern, second: VesselPattern, match: Match, stretches: list[Stretch]
+    first: VesselPattern,
+    second: VesselPattern,
+    match: Match,
+    stretches: list[Stretch],
+    shared: dict[str, float],
 ) -> Cells:
     trunks, swapped = _paired_trunks(first, second, match, stretches)
     yield "swapped_trunks", swapped
-    shared = shared_errors(first, second, match)
     has_disc = first.disc or second.disc
     few = {
         kind: Blank("few_shared", f"too few {PLURALS[kind]} in both") if has_disc else NO_DISC
@@ -188,7 +192,9 @@ def _tortuosity(kind: str, stretches: list[Stretch], radius_px: float) -> Cells:
     yield f"{kind}_tortuosity_change_se", error
 
 
-def _density(first: VesselPattern, second: VesselPattern, match: Match) -> Cells:
+def _density(
+    first: VesselPattern, second: VesselPattern, match: Match, shared_error: float
+) -> Cells:
     """Of the vessels that count for density, whatever their kind, in the area that both show."""
     radius_px = first.disc.radius if first.disc else usual_disc_radius_px(first)
     earlier, later = (
@@ -214,7 +220,7 @@ def _density(first: VesselPattern, second: VesselPattern, match: Match) -> Cells
         ratio, seen = after.sum() / before.sum(), before > 0
         value = 100 * (ratio - 1)
         spread = scatter(after[seen] / before[seen], before[seen])
-        error = 100 * hypot(spread, shared_errors(first, second, match)["vessel_density"] * ratio)
+        error = 100 * hypot(spread, shared_error * ratio)
     yield "vessel_density_change_percent", value
     yield "vessel_density_change_se_percent", error
 
