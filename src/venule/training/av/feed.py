@@ -1,6 +1,7 @@
 """Batches of patches for a run. Drawing them takes a core far longer than a GPU takes to learn."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,7 +14,8 @@ from torch.utils.data import DataLoader, Dataset
 from venule.cohort.execution.pool import granted_cpus
 from venule.training.loop import TrainingRun
 
-SHOWINGS = {"cpu": 1, "cuda": 2}  # a GPU sees a batch again, mirrored, rather than wait
+SHOWINGS = {"cpu": 1, "cuda": 4}  # a GPU sees a batch again, a quarter turn on, rather than wait
+BATCHES_BETWEEN_SHOWINGS = 4  # by then the optimiser's momentum has forgotten it
 
 # From a generator to the patches of a batch, each a tuple of (rows, columns, channels) arrays.
 Draw = Callable[[np.random.Generator], Sequence[tuple[np.ndarray, ...]]]
@@ -36,7 +38,9 @@ def batches(draw: Draw, run: TrainingRun, first_step: int) -> Iterator[list[Tens
     showings, workers = SHOWINGS[run.device], _workers(run.device)
     if workers:
         cv2.setNumThreads(1)  # its threads would not survive the fork
-    numbers = range(first_step // showings, -(-run.steps // showings))
+    remembered = (showings - 1) * BATCHES_BETWEEN_SHOWINGS
+    recent: deque[list[Tensor]] = deque(maxlen=remembered + 1)
+    numbers = range(max(first_step // showings - remembered, 0), -(-run.steps // showings))
     loader = DataLoader(
         _Batches(draw, run.seed),
         batch_size=None,
@@ -46,12 +50,16 @@ def batches(draw: Draw, run: TrainingRun, first_step: int) -> Iterator[list[Tens
         pin_memory=run.device == "cuda",
     )
     for number, drawn in zip(numbers, loader, strict=True):
-        parts = [each.to(run.device, non_blocking=True) for each in drawn]
-        parts = [each.float() if each.is_floating_point() else each for each in parts]
-        for step in range(number * showings, (number + 1) * showings):
-            if first_step <= step < run.steps:
-                yield [each.permute(0, 3, 1, 2) for each in parts]
-            parts = [each.transpose(1, 2).contiguous() for each in parts]
+        recent.appendleft([each.to(run.device, non_blocking=True) for each in drawn])
+        for showing in range(showings):
+            if first_step <= number * showings + showing < run.steps:
+                parts = recent[min(showing * BATCHES_BETWEEN_SHOWINGS, number)]
+                yield [_shown(each, quarter_turns=showing) for each in parts]
+
+
+def _shown(part: Tensor, quarter_turns: int) -> Tensor:
+    turned = part.rot90(quarter_turns, (1, 2)).contiguous().permute(0, 3, 1, 2)
+    return turned.float() if turned.is_floating_point() else turned
 
 
 def _workers(device: str) -> int:

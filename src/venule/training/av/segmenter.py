@@ -19,6 +19,7 @@ from venule.training.unet import UNet
 
 THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
 VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-entropies
+STEADY_PATCHES = 16  # the statistics of fewer would unsettle a trained network's batch norm
 
 
 class Segmenter(UNet):
@@ -71,7 +72,7 @@ class SegmenterTask(TrainingTask):
         trained: bool,
     ) -> None:
         super().__init__()
-        self.settled_share = 1 if trained else 0.5
+        self.settled_share = 1 if trained and batch.patches < STEADY_PATCHES else 0.5
         self.network, self.examples, self.held = network, training, held
         self.run, self.batch = run, batch
         self.optimisers = [muon(network.parameters(), run)]
