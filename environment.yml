@@ -3,8 +3,8 @@ name: venule
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
-  - gudhi>=3.11,<3.14
+  - python=3.14
+  - gudhi>=3.13,<3.14
   - pip
   - pip:
       - .

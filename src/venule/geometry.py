@@ -64,7 +64,7 @@ class Frame:
     side_px: int
 
     @classmethod
-    def around(cls, xy: ArrayLike, size_px: float, photo_shape: tuple[int, int]) -> "Frame":
+    def around(cls, xy: ArrayLike, size_px: float, photo_shape: tuple[int, int]) -> Frame:
         """The window of whole pixels nearest to a square about a point, unscaled."""
         window_px = max(1, round(size_px))
         left, top = (round(centre - (window_px - 1) / 2) for centre in np.asarray(xy).tolist())
@@ -108,7 +108,7 @@ class Frame:
         photo[in_photo] = resize(image, (self.window_px, self.window_px))[in_window]
         return photo
 
-    def image_from_frame(self, image: np.ndarray, source: "Frame") -> np.ndarray:
+    def image_from_frame(self, image: np.ndarray, source: Frame) -> np.ndarray:
         """Resample an image that is in another frame of the same photograph."""
         zoom, corner = self.scale / source.scale, np.zeros(2)
         if zoom < LEAST_ZOOM_TO_INTERPOLATE:  # first shrink the part of it that is needed

@@ -23,7 +23,7 @@ def encode_mask(labels: np.ndarray) -> bytes:
     cv2.applyColorMap(labels, _PALETTE, lines[:, 1:].reshape(rows, columns, 3))
     chunks = (
         b"IHDR" + struct.pack(">IIBB3x", columns, rows, 8, 2),  # 8 bits, RGB
-        b"IDAT" + imagecodecs.zlibng_encode(lines, level=2),  # type: ignore[arg-type]
+        b"IDAT" + imagecodecs.zlibng_encode(lines, level=2),
         b"IEND",
     )
     framed = (struct.pack(f">I{len(c)}sI", len(c) - 4, c, zlib.crc32(c)) for c in chunks)

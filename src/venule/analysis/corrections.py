@@ -43,7 +43,7 @@ class Corrections:
         parts = {"mask": self.labels, "disc": self.disc, "fovea": self.fovea}
         return [name for name, part in parts.items() if part is not None]
 
-    def that_change(self, found: Anatomy) -> "Corrections":
+    def that_change(self, found: Anatomy) -> Corrections:
         """Without those that only say again what was found."""
         same_labels = self.labels is None or np.array_equal(self.labels, found.labels)
         return Corrections(

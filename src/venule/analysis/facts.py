@@ -32,7 +32,7 @@ class Facts:
         if self.laterality not in (None, "left", "right"):
             raise UsageError(f"laterality is 'left' or 'right', not {self.laterality!r}")
 
-    def for_field(self, diameter_px: float | None) -> "Facts":
+    def for_field(self, diameter_px: float | None) -> Facts:
         """Without a scale that a manifest or a file states, if no camera with this field has it.
 
         A scale that was given as an option stays, and is refused as a wrong call when it is used.

@@ -68,7 +68,7 @@ class Findings:
         assert self.read_retina
         return self.read_retina()
 
-    def holding(self, retina: Retina) -> "Findings":
+    def holding(self, retina: Retina) -> Findings:
         """With the pixels at hand."""
         return replace(self, read_retina=partial(replace, retina))
 

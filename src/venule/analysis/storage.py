@@ -165,7 +165,7 @@ class _Unpacker:
         shape = [*shape, 2] if dtype.kind == "c" else shape
         count = prod(shape)
         taken, self._steps = self._steps[:count], self._steps[count:]
-        numbers = taken.reshape(shape)
+        numbers: np.ndarray = taken.reshape(shape)
         for _ in range(_differences(dtype)):
             numbers = numbers.cumsum(axis=0)
         if dtype.kind == "c":

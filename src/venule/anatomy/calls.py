@@ -18,7 +18,7 @@ class ArteryVeinCalls:
     frame: Frame
 
     @classmethod
-    def of(cls, probabilities: np.ndarray, frame: Frame) -> "ArteryVeinCalls":
+    def of(cls, probabilities: np.ndarray, frame: Frame) -> ArteryVeinCalls:
         """From the probabilities of artery, vein and vessel, as (3, side, side); at half size."""
         frame = replace(frame, side_px=frame.side_px // 2)
         artery, vein = (resize(each, (frame.side_px,) * 2) for each in probabilities[:2])

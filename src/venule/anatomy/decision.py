@@ -49,7 +49,7 @@ def with_faint_ridges(vessel: np.ndarray) -> np.ndarray:
     fog = cv2.blur(np.minimum(vessel, THICKEST_FOG), (FOG_PX, FOG_PX))
     possible = vessel > FAINTEST_RIDGE + fog
     count, pieces = cv2.connectedComponents(possible.view(np.uint8))
-    is_joined = np.bincount(pieces[vessel > 0.5], minlength=count) > 0
+    is_joined = np.bincount(pieces[vessel > 0.5].astype(int), minlength=count) > 0
     places = np.flatnonzero(possible)
     places = places[is_joined[pieces.take(places).astype(int)]]
     crests = places[_on_crest(vessel, places)]

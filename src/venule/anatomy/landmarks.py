@@ -92,7 +92,7 @@ def with_corrections(
     if disc and fovea:
         dx, dy = fovea.x - disc.x, fovea.y - disc.y
         laterality = _side(dx / (np.hypot(dx, dy) or 1))
-    offsets = {
+    offsets: dict[str, float] = {
         name: np.hypot(place.x - field.x, place.y - field.y) / field.radius
         for name, place in (("macula", fovea), ("disc", disc))
         if place

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
@@ -15,8 +15,6 @@ from venule.reasons import NO_DISC, NO_FOVEA, NotMeasurableError
 from venule.tracing.canvas import Canvas
 from venule.tracing.trees import Tree
 from venule.tracing.vasculature import Trees
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +121,7 @@ class Eye:
         return view * cv2.warpAffine(clear, to_map, view.shape[::-1], flags=flags, borderValue=1)
 
 
-def once_per_eye(function: Function) -> Function:
+def once_per_eye[Function: Callable[..., Any]](function: Function) -> Function:
     """Let several biomarkers share the result of `function(eye, *arguments)`."""
 
     @wraps(function)

@@ -56,7 +56,7 @@ class Measurements(Mapping[str, float | int | None]):
         """Each cause once, with the first columns that it leaves blank."""
         return in_words(self.blanks) or None
 
-    def blanked(self, blank: Blank) -> "Measurements":
+    def blanked(self, blank: Blank) -> Measurements:
         """The same trees, with every value withheld."""
         return Measurements(dict.fromkeys(self, blank), self.trees, [], [])
 

@@ -46,7 +46,7 @@ def _options(
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress"]:
+def progress_bar() -> Iterator[Progress]:
     """A progress display on standard error that leaves nothing behind."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

@@ -203,7 +203,7 @@ def repeats(
     _write_json({"folders": counts, "columns": scores}, out)
 
 
-def _study_counts(name: str, study: "Study") -> dict[str, object]:
+def _study_counts(name: str, study: Study) -> dict[str, object]:
     """Print and return a study's size, and how well its control points were registered."""
     photographs, eyes = len(study.rows), int(study.rows["eye"].nunique())
     say([f"{name}: {photographs} photographs of {eyes} eyes"])
@@ -215,9 +215,7 @@ def _study_counts(name: str, study: "Study") -> dict[str, object]:
     return {"photographs": photographs, "eyes": eyes, "registration": study.pairs}
 
 
-def _show(
-    folders: list[Path], score: Callable[[Path], Iterable["Ratios"]], out: Path | None
-) -> None:
+def _show(folders: list[Path], score: Callable[[Path], Iterable[Ratios]], out: Path | None) -> None:
     from venule.evaluation.intervals import pooled
 
     _check_json_path(out)

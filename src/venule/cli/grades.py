@@ -24,7 +24,7 @@ Gradable = Annotated[
 
 def read_graded(
     folders: list[Path], labels: Path | None, gradable: list[Path] | None
-) -> list["Graded"]:
+) -> list[Graded]:
     from venule.datasets.grades import read_gradable, read_grades
 
     if not (folders or gradable):
@@ -33,7 +33,7 @@ def read_graded(
 
 
 @contextmanager
-def tracking() -> Iterator["Track"]:
+def tracking() -> Iterator[Track]:
     with progress_bar() as progress:
         bar = progress.add_task("")
 

@@ -36,5 +36,5 @@ def review(
 def _login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # as in a container whose user has no name
+    except KeyError, OSError:  # as in a container whose user has no name
         raise typer.BadParameter("say who is reviewing", param_hint="--reviewer") from None

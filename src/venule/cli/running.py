@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 SOME_FAILED, INTERRUPTED = 1, 130
 
 
-def run_cohort(run: Callable[..., "Summary"], out: Path, **options: Any) -> None:
+def run_cohort(run: Callable[..., Summary], out: Path, **options: Any) -> None:
     """Show a run's progress and its summary, and exit with its status."""
     try:
         with progress_bar() as bar:
@@ -41,7 +41,7 @@ def say(lines: Iterable[str]) -> None:
         typer.echo(line.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
-def _closing_lines(summary: "Summary", out: Path) -> list[str]:
+def _closing_lines(summary: Summary, out: Path) -> list[str]:
     counts, total = summary.tally.statuses, summary.tally.statuses.total()
     statuses = ", ".join(f"{counts[status]} {status}" for status in ("ok", "rejected", "failed"))
     lines = [f"{total} image{'s' * (total != 1)}: {statuses}."]

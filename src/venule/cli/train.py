@@ -269,7 +269,7 @@ def _training_run(
     *,
     keep_last: bool,
     compiled: bool = False,
-) -> Iterator["TrainingRun"]:
+) -> Iterator[TrainingRun]:
     if not all(map(find_spec, ("torch", "timm", "onnx", "onnxscript"))):
         raise MissingExtraError("Training a network", "train")
     from venule.training.loop import TrainingRun
@@ -277,7 +277,7 @@ def _training_run(
     with progress_bar() as progress:
         bar = progress.add_task("Checking the folders", total=None)
 
-        def on_step(name: str, step: int, steps: int, best: "Scores") -> None:
+        def on_step(name: str, step: int, steps: int, best: Scores) -> None:
             progress.update(bar, description=f"{name} {_words(best)}", completed=step, total=steps)
 
         command = shlex.join(["venule", *sys.argv[1:]])
@@ -301,15 +301,15 @@ def _width_factors(text: str, folders: list[Path]) -> tuple[Path, tuple[float, f
     return Path(match[1]), (float(match[2]), float(match[3]))
 
 
-def _starting_model(kind: str, start: str | None) -> "Model | None":
+def _starting_model(kind: str, start: str | None) -> Model | None:
     from venule.models import load_model
 
     return load_model(kind, None if start == "bundled" else start) if start else None
 
 
-def _words(scores: "Scores") -> str:
+def _words(scores: Scores) -> str:
     return ", ".join(f"{name} {score:.3f}" for name, score in scores.items())
 
 
-def _announce(out: Path, scores: "Scores") -> None:
+def _announce(out: Path, scores: Scores) -> None:
     typer.echo(f"Validation: {_words(scores)}\nThe model, its card and its curves are in {out}")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def plot(overlay: np.ndarray, frame: Frame, title: str, ax: "Axes | None") -> "Axes":
+def plot(overlay: np.ndarray, frame: Frame, title: str, ax: Axes | None) -> Axes:
     """Show an RGB picture of a frame, on axes that count the photograph's own pixels."""
     if ax is None:
         from matplotlib import pyplot

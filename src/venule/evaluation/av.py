@@ -220,7 +220,7 @@ def _cases(folder: Path) -> list[_Case]:
     absent = [None] * len(names)
     fields = match_masks(names, folder / "field") if (folder / "field").is_dir() else absent
     labels = match_masks(names, folder / "labels")
-    return list(map(_Case, names if has_images else absent, labels, fields))
+    return list(map(_Case, names if has_images else absent, labels, fields, strict=True))
 
 
 def _disc(retina: Retina, device: str) -> Circle | None:

@@ -92,12 +92,12 @@ class Retina:
         """Which pixels of `rgb` are in view."""
         return self.field.mask(self.frame)
 
-    def resized(self, side_px: int) -> "Retina":
+    def resized(self, side_px: int) -> Retina:
         """The same crop with another number of pixels."""
         rgb = resize(self.rgb, (side_px, side_px))
         return Retina(rgb, self.field, replace(self.frame, side_px=side_px))
 
-    def unsqueezed(self) -> "Retina":
+    def unsqueezed(self) -> Retina:
         """With the field stretched round again, for grading. Its points are no longer true."""
         if self.field.aspect == 1:
             return self

@@ -46,7 +46,7 @@ class Rim(NamedTuple):
     half_height: float
 
     @classmethod
-    def of(cls, circle: Circle) -> "Rim":
+    def of(cls, circle: Circle) -> Rim:
         return cls(*circle, circle.radius)
 
     @property
@@ -66,7 +66,7 @@ class Rim(NamedTuple):
     def is_round(self) -> bool:
         return self.half_width == self.half_height
 
-    def scaled(self, factor: float) -> "Rim":
+    def scaled(self, factor: float) -> Rim:
         return Rim(*(factor * value for value in self))
 
     def reach(self, xy: np.ndarray) -> np.ndarray:

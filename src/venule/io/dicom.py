@@ -85,7 +85,7 @@ def _spacing_um(tags: pydicom.Dataset) -> float | None:
     """The nominal size of a pixel on the retina, where it is stated and square."""
     try:
         down_mm, across_mm = map(float, next(_stated(tags, "PixelSpacing"), ()))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     square = across_mm > 0 and math.isclose(down_mm, across_mm, rel_tol=SQUARE_TOLERANCE)
     return round(1000 * across_mm, 6) if square else None

@@ -131,7 +131,7 @@ def _decode(path: Path) -> Raster:
         from venule.io.common_formats import decode
     try:
         return decode(path)
-    except (PhotographError, MemoryError):
+    except PhotographError, MemoryError:
         raise
     except Exception as error:  # of any kind; its text may quote a patient's tags
         if getattr(error, "code", None) == cv2.Error.StsNoMem:
@@ -158,4 +158,4 @@ def _breaks_off(raster: Raster) -> bool:
     top, bottom = chords[:2].max(), chords[-2:].max()  # the last row may be half written
     black_above, black_below = written[0], len(rows) - 1 - written[-1]
     longer_by = top - bottom if black_above > black_below else bottom - top
-    return abs(black_above - black_below) > 1 and longer_by > MOST_UNEVEN_CUT * chords.max()
+    return bool(abs(black_above - black_below) > 1 and longer_by > MOST_UNEVEN_CUT * chords.max())

@@ -25,12 +25,12 @@ class View:
     inside: np.ndarray
 
     @classmethod
-    def of(cls, retina: Retina, side_px: int = SIDE_PX) -> "View":
+    def of(cls, retina: Retina, side_px: int = SIDE_PX) -> View:
         small = retina.resized(side_px)
         return cls.masked(small.rgb, small.inside)
 
     @classmethod
-    def masked(cls, rgb: np.ndarray, inside: np.ndarray) -> "View":
+    def masked(cls, rgb: np.ndarray, inside: np.ndarray) -> View:
         """Black out the surround, and the rim of the field, into which the surround bleeds."""
         rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * RIM_PX + 1,) * 2)
         kept = cv2.erode(inside.view(np.uint8), rim, borderValue=0)

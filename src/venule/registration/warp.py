@@ -28,7 +28,7 @@ class Warp:
     coefficients: np.ndarray  # complex, one for each of `terms`: what it adds to that
 
     @classmethod
-    def similarity(cls, source: Circle, shift: complex, factor: complex) -> "Warp":
+    def similarity(cls, source: Circle, shift: complex, factor: complex) -> Warp:
         """The map from p to `shift + factor * p`."""
         return cls(source, shift, factor, np.zeros(len(SPREADS), complex))
 
@@ -66,7 +66,7 @@ class Warp:
         targets: np.ndarray,
         normals: np.ndarray,
         errors_px: np.ndarray,
-    ) -> "Warp":
+    ) -> Warp:
         """The likeliest warp that takes each point onto a line. Far from all, it bends little.
 
         Args:

@@ -38,7 +38,7 @@ def asset_paths(out: Path, name: str) -> tuple[Path, Path, Path]:
     return folder / f"{key}.jpg", folder / f"{key}.small.jpg", folder / f"{key}.js"
 
 
-def write_assets(analysis: "Analysis", out: Path) -> None:
+def write_assets(analysis: Analysis, out: Path) -> None:
     """Write the files of `asset_paths` for an analysis, into the result folder `out`."""
     picture, thumbnail, script = asset_paths(out, analysis.name)
     write_jpeg(analysis.retina.rgb, picture)
@@ -52,7 +52,7 @@ def write_assets(analysis: "Analysis", out: Path) -> None:
     write_script(script, layers_of(analysis))
 
 
-def layers_of(analysis: "Analysis") -> dict:
+def layers_of(analysis: Analysis) -> dict:
     """What static/layers.js draws, as plain data.
 
     Vessels are in the crop's pixels and all else in the photograph's; `frame` joins the two.

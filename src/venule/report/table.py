@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 
 import numpy as np
@@ -25,9 +25,9 @@ def gather(rows: Iterable[dict], columns: Sequence[Column]) -> pd.DataFrame:
     """
     numeric = [column.name for column in columns if column.type in (float, int)]
     texts: dict[str, list] = {column.name: [] for column in columns if column.name not in numeric}
-    numbers, rows = bytearray(), iter(rows)  # which grows in place, where blocks would be copied
+    numbers = bytearray()  # which grows in place, where blocks would be copied
     size = 0
-    while batch := list(islice(rows, BATCH_ROWS)):
+    for batch in batched(rows, BATCH_ROWS, strict=False):
         size += len(batch)
         block = np.array([list(map(row.get, numeric)) for row in batch], np.float32)
         numbers += np.where(np.isinf(block), np.nan, block).tobytes()

@@ -16,7 +16,7 @@ VISIT_COLUMNS = (
 )
 
 
-def misfiled(table: "pd.DataFrame") -> list["Flagged"]:
+def misfiled(table: pd.DataFrame) -> list[Flagged]:
     """The list of misfiled photographs, if any visits were compared."""
     from venule.report.attention import Flagged  # workers need no pandas
 

@@ -97,7 +97,7 @@ def _call(name: str, function: Callable[..., Any], **types: type) -> Route:
             body = await request.json()
             arguments = {key: body[key] for key in types}
             JSONResponse(arguments)  # which refuses what is not finite, and broken text
-        except (ValueError, KeyError, TypeError, RecursionError):
+        except ValueError, KeyError, TypeError, RecursionError:
             arguments = {}
         if any(type(arguments.get(key)) is not kind for key, kind in types.items()):
             raise UsageError(f"expected a JSON object with {', '.join(types)}")

@@ -95,7 +95,7 @@ def _choice(request: Edit, key: str, allowed: tuple[str, ...]) -> Any:
 def _numbers(edit: Edit, key: str, *shape: int) -> np.ndarray:
     try:
         numbers = np.array(edit[key], float).reshape(shape)
-    except (KeyError, TypeError, ValueError, OverflowError):
+    except KeyError, TypeError, ValueError, OverflowError:
         numbers = np.array(np.nan)
     if not np.isfinite(numbers).all():
         raise UsageError(f"{key} is missing, or has the wrong numbers")

@@ -54,7 +54,7 @@ class Publisher:
             self._process.stdin.close()
             self._listener.join()
 
-    def _listen(self, process: "subprocess.Popen[str]") -> None:
+    def _listen(self, process: subprocess.Popen[str]) -> None:
         with process:
             for line in process.stdout or ():
                 self.trouble = line.strip()

@@ -18,7 +18,7 @@ class Window(NamedTuple):
     bottom: int
 
     @classmethod
-    def around(cls, xy: np.ndarray, margin_px: float, shape: tuple[int, ...]) -> "Window":
+    def around(cls, xy: np.ndarray, margin_px: float, shape: tuple[int, ...]) -> Window:
         """The window about (n, 2) points, within an image of `shape`."""
         size = shape[1], shape[0]
         low = np.floor(xy.min(axis=0) - margin_px).clip(0, size)

@@ -16,7 +16,7 @@ class Step:
     codes: np.ndarray | None
 
     @classmethod
-    def of(cls, corrections: Corrections, found: np.ndarray) -> "Step":
+    def of(cls, corrections: Corrections, found: np.ndarray) -> Step:
         if (labels := corrections.labels) is None:
             return cls(corrections, None, None)
         pixels = np.flatnonzero(labels != found)

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import reduce
 from math import floor
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -11,8 +10,6 @@ import numpy as np
 from venule.geometry import Circle
 from venule.labels import ARTERY, VEIN
 from venule.tracing.false_crossings import doubt_false_crossings
-
-Points = TypeVar("Points", complex, np.ndarray)
 
 FULL = 255
 DISC_RADIUS_PX = 56  # a larger image shrinks towards this, by a whole factor
@@ -42,7 +39,7 @@ class Canvas:
     def to_photo(self, points: np.ndarray) -> np.ndarray:
         return self.origin + points.real * self.x_step + points.imag * self.y_step
 
-    def from_photo(self, points: Points) -> Points:
+    def from_photo[Points: (complex, np.ndarray)](self, points: Points) -> Points:
         offsets = points - self.origin
         return (offsets / self.x_step).real + 1j * (offsets / self.y_step).real
 

@@ -24,12 +24,12 @@ class Edge:
     @cached_property
     def length_px(self) -> float:
         corners = [*self.path[::CHORD_PX], self.path[-1]]
-        return sum(map(abs, map(sub, corners[1:], corners)))
+        return sum(map(abs, map(sub, corners[1:], corners, strict=False)))
 
-    def reversed(self) -> "Edge":
+    def reversed(self) -> Edge:
         return Edge(self.end, self.start, self.path[::-1])
 
-    def leaving(self, node: int) -> "Edge":
+    def leaving(self, node: int) -> Edge:
         """The same edge, starting from this one of its nodes."""
         return self if self.start == node else self.reversed()
 
@@ -95,7 +95,7 @@ class Graph:
                         stack += (edge.start, edge.end)
         return piece_of
 
-    def joined(self) -> "Graph":
+    def joined(self) -> Graph:
         """With one edge in place of any two that alone meet at a node."""
         whole = []
         taken: set[Edge] = set()
@@ -117,7 +117,7 @@ class Graph:
             edge = Edge(edge.start, onward.end, edge.path + onward.path[1:])
         return edge
 
-    def cut(self, points: Iterable[complex]) -> "Graph":
+    def cut(self, points: Iterable[complex]) -> Graph:
         """With a node at each of these points that lies within an edge."""
         wanted = set(points)
         if not wanted:

@@ -11,6 +11,7 @@ Example:
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ MARGIN_PX = 30
 OFF_GRID_PX = 0.3 + 0.6j
 
 
-def turn(degrees: float | np.ndarray) -> np.ndarray:
+def turn(degrees: float | np.ndarray) -> Any:
     """The number that turns a curve clockwise about the origin when multiplied with it."""
     return np.exp(1j * np.radians(degrees))
 

@@ -9,7 +9,6 @@ import venule
 from venule.io.files import replacing
 from venule.models import CARD_FILE, FORMAT_VERSION, Model, network_digests
 
-
 INHERITED = ("terms", "credit")
 
 

@@ -18,7 +18,7 @@ METHOD = (
 def generalised_dimension(grid: np.ndarray, order: int) -> float:
     """How Rényi's entropy of this order, over the boxes of every offset, falls with their size."""
     entropies = []
-    for side in BOX_CELLS:
+    for side in BOX_CELLS.tolist():
         masses = cv2.boxFilter(grid, cv2.CV_32F, (side, side), normalize=False)
         shares = masses[masses > 0].astype(float) / grid.sum()
         offsets = side**2

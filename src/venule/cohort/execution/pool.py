@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from venule.cohort.execution.worker import Worker, WorkerLostError
 from venule.errors import MissingExtraError, UsageError
@@ -20,8 +20,6 @@ IN_FLIGHT = 2048  # tasks handed out at once, so that memory does not grow with 
 CONNECT_TIMEOUT_S = 15
 GRANTS = ("SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "LSB_DJOB_NUMPROC")
 CGROUP = Path("/sys/fs/cgroup")
-
-Argument = TypeVar("Argument")
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,9 @@ class WorkerPool:
         self._lock = threading.Lock()
         self._closed = False
 
-    def call(self, function: Callable[[Argument], Any], task: Argument, timeout_s: float) -> Any:
+    def call[Argument](
+        self, function: Callable[[Argument], Any], task: Argument, timeout_s: float
+    ) -> Any:
         """The function's result, or a WorkerLostError if the task loses two helpers."""
         for fresh in (False, True):
             with self._lock:
@@ -90,7 +90,9 @@ class WorkerPool:
 _RESIDENT = WorkerPool()  # on a Dask worker; its helpers end when the worker does
 
 
-def _call_on_cluster(function: Callable[[Argument], Any], task: Argument, timeout_s: float) -> Any:
+def _call_on_cluster[Argument](
+    function: Callable[[Argument], Any], task: Argument, timeout_s: float
+) -> Any:
     return _RESIDENT.call(function, task, timeout_s)
 
 
@@ -116,7 +118,7 @@ class Dispatcher:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
-    def map(
+    def map[Argument](
         self, function: Callable[[Argument], Any], tasks: Iterable[Argument]
     ) -> Iterator[tuple[Argument, Any]]:
         """Each task with its result, or its WorkerLostError, in the order that they finish."""

@@ -61,7 +61,7 @@ class Worker:
             requests.write(pickle.dumps(pickle.dumps((function, argument))))
             requests.flush()
             value, error = pickle.load(replies)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+        except EOFError, OSError, ValueError, pickle.UnpicklingError:
             self.close()
             if self._timed_out:
                 raise WorkerLostError(f"no result within {timeout_s:g} s") from None

@@ -3,7 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import batched
 from typing import TYPE_CHECKING, Any
 
 from venule.analysis import COLUMNS
@@ -76,17 +76,17 @@ class Results:
         blank = dict.fromkeys(self.names)
         return (blank | json.loads(line) for line in self._lines(image))
 
-    def batches(self) -> Iterator["pyarrow.Table"]:
+    def batches(self) -> Iterator[pyarrow.Table]:
         # Through Arrow's JSON reader: building arrays from Python values would import pandas.
         import pyarrow.json
 
         options = pyarrow.json.ParseOptions(self.schema(), unexpected_field_behavior="ignore")
-        lines = self._lines()
-        while text := "\n".join(islice(lines, BATCH_ROWS)).encode():
+        for lines in batched(self._lines(), BATCH_ROWS, strict=False):
+            text = "\n".join(lines).encode()
             whole = pyarrow.json.ReadOptions(use_threads=False, block_size=len(text) + 1)
             yield pyarrow.json.read_json(io.BytesIO(text), whole, options)
 
-    def schema(self) -> "pyarrow.Schema":
+    def schema(self) -> pyarrow.Schema:
         import pyarrow
 
         types = {str: "string", float: "float64", int: "int64", bool: "bool"}

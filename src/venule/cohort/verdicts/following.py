@@ -40,7 +40,7 @@ def nearest(image: str, subjects: Collection[Subject]) -> Subject | None:
     """The subject whose name ends most like `image`, since folders are added at the front."""
 
     def likeness(subject: Subject) -> tuple[bool, int]:
-        agreeing = map(str.__eq__, reversed(subject.image), reversed(image))
+        agreeing = map(str.__eq__, reversed(subject.image), reversed(image), strict=False)
         return subject.image == image, sum(takewhile(bool, agreeing))
 
     return max(subjects, key=likeness, default=None)

@@ -27,7 +27,9 @@ def binary_metrics(gradable: np.ndarray, kept: np.ndarray, score: np.ndarray) ->
     The confusion matrix has a row for each true class, gradable first.
     """
     order = [True, False]
-    each = metrics.precision_recall_fscore_support(gradable, kept, labels=order, zero_division=0)
+    each = metrics.precision_recall_fscore_support(
+        gradable, kept, labels=order, average=None, zero_division=0
+    )
     *rates, counts = each
     names = ("precision", "recall", "f1")
     return {

@@ -28,7 +28,7 @@ def shuffled(
             break
         size = np.maximum(rng.uniform(*window_px, 2).round().astype(int), 2)
         corner = np.maximum(places[rng.integers(len(places))] - size // 2, 0)
-        window = tuple(map(slice, corner, corner + size))
+        window = tuple(map(slice, corner, corner + size, strict=True))
         before = result[window]
         match rng.integers(3):
             case 0:

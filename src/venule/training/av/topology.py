@@ -62,7 +62,7 @@ class Features(nn.Module):
             self.network = pretrained(name, features_only=True, out_indices=(0, 1, 2, 3))
         self.requires_grad_(False).eval()
 
-    def train(self, mode: bool = True) -> "Features":
+    def train(self, mode: bool = True) -> Features:
         return super().train(False)  # batch statistics stay as pretrained
 
     def forward(self, masks: Tensor) -> list[Tensor]:

@@ -72,7 +72,7 @@ def train_landmarks(
 def _calibration_batches(examples: Sequence[LandmarkExample]) -> list[np.ndarray]:
     """Typical inputs, from which the eight-bit copy takes the range of each layer."""
     rng = np.random.default_rng(0)
-    drawn = rng.choice(len(examples), CALIBRATION_EYES)
+    drawn = rng.choice(len(examples), CALIBRATION_EYES).tolist()
     images = [view(rng, examples[at]).image for at in drawn for view in (whole_field, close_up)]
     return [np.stack(images).transpose(0, 3, 1, 2)]
 
@@ -101,8 +101,8 @@ class LandmarkTask(TrainingTask):
         ]
 
     def step(self, rng: np.random.Generator) -> Scores:
-        fields = rng.choice(len(self.eyes), WHOLE_FIELDS, p=self.field_odds)
-        closes = rng.choice(len(self.eyes), CLOSE_UPS, p=self.close_odds)
+        fields = rng.choice(len(self.eyes), WHOLE_FIELDS, p=self.field_odds).tolist()
+        closes = rng.choice(len(self.eyes), CLOSE_UPS, p=self.close_odds).tolist()
         views = [whole_field(rng, self.eyes[index]) for index in fields]
         views += [close_up(rng, self.eyes[index]) for index in closes]
         return descend(self.optimisers[0], self._losses(views))

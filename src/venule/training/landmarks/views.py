@@ -193,7 +193,7 @@ def _load(labels: LandmarkLabels) -> LandmarkExample | None:
             masks[..., channel] = frame.image_from_photo(mask)
     fovea = frame.points_from_photo(labels.fovea) if labels.fovea else None
     if (outlined := np.argwhere(masks[..., 0] > 127)).size:
-        disc, radius_px = outlined.mean(axis=0)[::-1], np.sqrt(len(outlined) / np.pi)
+        disc, radius_px = outlined.mean(axis=0)[::-1], (len(outlined) / np.pi) ** 0.5
     elif labels.disc:
         disc, radius_px = frame.points_from_photo(labels.disc), USUAL_DISC_SHARE * SIDE_PX / 2
         if fovea is not None:

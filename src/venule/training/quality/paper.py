@@ -70,16 +70,16 @@ class Sample:
     def gradable(self) -> np.ndarray:
         return self.grades != REJECT
 
-    def __getitem__(self, rows: np.ndarray) -> "Sample":
+    def __getitem__(self, rows: np.ndarray) -> Sample:
         return Sample(self.features[rows], self.grades[rows], self.patients[rows])
 
-    def balanced(self, seed: int) -> "Sample":
+    def balanced(self, seed: int) -> Sample:
         """All of the smaller class, and as many of the larger, drawn at random."""
         classes = [np.flatnonzero(self.gradable == label) for label in (True, False)]
         rng, count = np.random.default_rng(seed), min(map(len, classes))
         return self[np.sort(np.concatenate([rng.permutation(rows)[:count] for rows in classes]))]
 
-    def split(self, folds: int, seed: int) -> list[tuple["Sample", "Sample"]]:
+    def split(self, folds: int, seed: int) -> list[tuple[Sample, Sample]]:
         """Pairs of a training part and a test part that share no patient."""
         splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
         pairs = splitter.split(self.features, self.gradable, self.patients)

@@ -47,7 +47,7 @@ class Source:
     disc: np.ndarray  # the brightest spot, in radii from the centre
 
     @classmethod
-    def of(cls, retina: Retina) -> "Source":
+    def of(cls, retina: Retina) -> Source:
         small = retina.resized(min(retina.frame.side_px, STORED_SIDE_PX))
         green = View.of(retina).rgb[..., 1].astype(np.float32)
         spot = cv2.GaussianBlur(green, (0, 0), 3) - cv2.GaussianBlur(green, (0, 0), 10)
@@ -145,7 +145,7 @@ def moved(rng: np.random.Generator, shot: Shot) -> Shot:
     elif rng.random() < 0.2:
         shot = replace(shot, inside=shot.inside & random_outline(rng, borderless=1))
     axes = tuple(np.flatnonzero(rng.random(2) < 0.5).tolist())
-    shift = rng.integers(-1, 2, 2)
+    shift = rng.integers(-1, 2, 2).tolist()
     rgb, inside = (np.roll(np.flip(a, axes), shift, (0, 1)) for a in (shot.rgb, shot.inside))
     return Shot(rgb, inside)
 
