@@ -55,8 +55,7 @@ def test_a_script_needs_no_main_guard(tmp_path, start, save):
 def test_the_default_is_the_cpus_granted(monkeypatch, tmp_path, variables, cpu_max, expected):
     (tmp_path / "cpu.max").write_text(cpu_max)
     monkeypatch.setattr(pool, "CGROUP", tmp_path)
-    monkeypatch.setattr(os, "cpu_count", lambda: 64)
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(16), raising=False)
+    monkeypatch.setattr(os, "process_cpu_count", lambda: 16)
     for name in pool.GRANTS:
         monkeypatch.setenv(name, variables.get(name, ""))
     assert granted_cpus() == expected

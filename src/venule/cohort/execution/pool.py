@@ -39,9 +39,7 @@ class Workers:
 
 def granted_cpus() -> int:
     """The least of what the machine, the affinity mask, a batch scheduler and a container allow."""
-    limits = [os.cpu_count() or 1]
-    if hasattr(os, "sched_getaffinity"):
-        limits.append(len(os.sched_getaffinity(0)))
+    limits = [os.process_cpu_count() or 1]
     limits += [int(value) for name in GRANTS if (value := os.environ.get(name, "")).isdigit()]
     for files in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):
         with suppress(OSError, ValueError):  # no such cgroup, or "max"

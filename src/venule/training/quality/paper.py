@@ -169,7 +169,10 @@ def _tune(name: str, folds: list[tuple[Sample, Sample]], seed: int, track: Track
 
 
 def _pipeline(name: str, seed: int, settings: dict[str, Any] | None = None) -> Pipeline:
-    classifier: BaseEstimator = clone(CLASSIFIERS[name]).set_params(**settings or {})
+    settings = dict(settings or {})
+    if name == LOGISTIC and "C" in settings:  # the study keeps the paper's term
+        settings["alpha"] = 1 / settings.pop("C")
+    classifier: BaseEstimator = clone(CLASSIFIERS[name]).set_params(**settings)
     if "random_state" in classifier.get_params():
         classifier.set_params(random_state=seed)
     if name != LOGISTIC:
