@@ -166,12 +166,14 @@ def training_step_seconds(data):
     from venule.training.loop import TrainingRun
 
     parts = av.load_examples(av.VesselFolders([data / "av/drive/train"]), av.PREPARATION)
-    network, settings = av.Refined().to(memory_format=torch.channels_last), TrainingRun(Path(), 1)
+    network, run = av.Refined().to(memory_format=torch.channels_last), TrainingRun(Path(), 100)
     rng = np.random.default_rng(0)
     tasks = (
-        av.SegmenterTask(network.segmenter, *parts, settings, trained=True),
-        av.RefinerTask(network, *parts, settings, av.Topology("none", triplet=False)),
+        av.SegmenterTask(network.segmenter, *parts, run, av.Batch(), trained=True),
+        av.RefinerTask(network, *parts, run, av.Batch(), av.Topology("none", triplet=False)),
     )
+    for task in tasks:
+        task.begin(first_step=0)
     return {task.name: quality_speed.cpu_seconds(task.train().step, [rng] * 8, 1) for task in tasks}
 
 

@@ -16,7 +16,7 @@ class Size:
     passes: int  # of the refiner
 
 
-SMALL = Size((32, 64, 96, 160, 256), (32, 48, 96, 128), blocks=1, passes=2)
+SMALL = Size((32, 64, 96, 128, 160), (32, 48, 64, 96), blocks=1, passes=2)
 # Too slow for a CPU to analyse with. It labels photographs for the small one to learn from.
 LARGE = Size((64, 128, 192, 256, 384), (64, 128, 128, 192), blocks=2, passes=4)
 
