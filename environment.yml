@@ -4,7 +4,7 @@ channels:
   - conda-forge
 dependencies:
   - python=3.14
-  - gudhi>=3.13,<3.14
+  - gudhi>=3.11,<3.14
   - pip
   - pip:
       - .

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from venule.errors import UsageError
+
 # The routine behind gudhi.sklearn's CubicalPersistence, whose own import (scikit-learn) takes a
 # second. GUDHI's versions are bounded for it, and a test holds it to the public class.
-from gudhi._pers_cub_low_dim_ext import _persistence_on_rectangle_from_top_cells
-
-from venule.errors import UsageError
+try:
+    from gudhi._pers_cub_low_dim_ext import _persistence_on_rectangle_from_top_cells
+except ModuleNotFoundError:  # its name in GUDHI 3.11
+    from gudhi._pers_cub_low_dim import _persistence_on_rectangle_from_top_cells
 
 LEVELS = 256
 
