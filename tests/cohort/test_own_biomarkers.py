@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import venule
+from venule.cohort.inputs.own_biomarkers import import_biomarkers, pack, unpack
 from venule.errors import UsageError
 
 SOURCE = """
@@ -57,6 +58,25 @@ def test_a_biomarker_reaches_every_output_and_goes_stale(study, tmp_path, cli, t
     module(2)
     assert "Reused" not in cli("measure", out)[1]
     assert float(table(out)["eye.png"]["artery_segments"]) == 2 * segments
+
+
+def test_equal_texts_pack_alike_whether_or_not_they_are_one_object():
+    text = "Width of a vein"
+    twin = text[:5] + text[5:]
+    shared, apart = ([venule.Biomarker("mine", text, each, len)] for each in (text, twin))
+    assert twin is not text
+    assert pack(shared) == pack(apart)
+    assert unpack(pack(apart))[0].definition == text
+
+
+def test_an_annotation_may_name_a_type_that_was_never_imported(tmp_path, module):
+    (tmp_path / "mine.py").write_text(
+        "import venule\n"
+        "def twice(eye: Eye) -> float: return 2 * eye\n"
+        "count = venule.Biomarker('twice', '', 'Twice', twice)\n"
+    )
+    (biomarker,) = unpack(pack(import_biomarkers(["mine:count"])))
+    assert biomarker.compute(21) == 42
 
 
 def test_a_function_in_python_goes_to_the_workers(study, tmp_path, cli):

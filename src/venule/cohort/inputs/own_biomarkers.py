@@ -1,15 +1,18 @@
 """A user's own biomarkers: importing them by name, and carrying them to the workers."""
 
+import io
 import pickle
 import sys
 import sysconfig
+from annotationlib import Format, get_annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
+from typing import Any
 
 import cloudpickle
 
@@ -59,7 +62,8 @@ def pack(biomarkers: Sequence[Biomarker]) -> bytes:
     try:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
-        return cloudpickle.dumps(tuple(biomarkers))
+        _Packer(packed := io.BytesIO()).dump(tuple(biomarkers))
+        return packed.getvalue()
     except (TypeError, pickle.PicklingError) as error:
         raise UsageError(f"the biomarkers cannot be sent to a worker: {error}") from error
     finally:
@@ -71,9 +75,28 @@ def pack(biomarkers: Sequence[Biomarker]) -> bytes:
 @lru_cache(maxsize=4)
 def unpack(packed: bytes) -> tuple[Biomarker, ...]:
     try:
-        return pickle.loads(packed) if packed else ()
+        return _Unpacker(io.BytesIO(packed)).load() if packed else ()
     except ImportError as error:
         raise UsageError(f"a worker lacks what a biomarker imports: {error}") from error
+
+
+class _Packer(cloudpickle.Pickler):
+    def persistent_id(self, value: object) -> str | None:
+        """Equal texts pack alike, whether or not this import happened to make them one object."""
+        return sys.intern(value) if type(value) is str else None
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, FunctionType):
+            try:
+                get_annotations(value)
+            except NameError:  # they name a type that is imported for a type checker alone
+                value.__annotations__ = get_annotations(value, format=Format.STRING)
+        return super().reducer_override(value)
+
+
+class _Unpacker(pickle.Unpickler):
+    def persistent_load(self, text: str) -> str:
+        return text
 
 
 def _is_users_own(module: object) -> bool:
