@@ -3,7 +3,7 @@
 The path is the cheapest one along dark ridges of the green channel.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import cv2
@@ -31,6 +31,7 @@ OFF_RIDGE = 0.15  # of a strong ridge: the cost of a step falls with the square 
 PATH_SIGMA = 2.5  # smooths the grid's steps away
 FAINTEST = 0.03  # of the light: nearly all thin vessels take over 0.05, and plain retina about this
 REFERENCE_SEGMENTS, REFERENCE_LENGTH = 15, 120
+WIDTH_POWER, DEPTH_POWER = 0.85, 0.3  # chosen on 1,000 vessels in training photographs of six sets
 THINNEST = 1.5
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))  # (down, right); the graph has no direction
 
@@ -41,6 +42,7 @@ class Course:
 
     xy: np.ndarray
     widths_px: np.ndarray
+    depth: float  # the share of the light that it takes
 
 
 def follow_vessel(
@@ -72,28 +74,28 @@ def follow_vessel(
     sections = cross_sections(rgb, xy, unit_px)
     if sections.depth < FAINTEST:
         raise UsageError("no vessel can be seen between these points")
-    return Course(_smoothed(sections.middles, PATH_SIGMA), sections.widths_px)
+    return Course(_smoothed(sections.middles, PATH_SIGMA), sections.widths_px, sections.depth)
 
 
 def like_traced(course: Course, rgb: np.ndarray, trees: Trees, field_diameter_px: float) -> Course:
     """Put a course's widths on the scale of the vessels that the eye has already.
 
-    Blur widens a profile, and labels draw a vessel's edge by a habit of their own. So the longest
-    traced segments are measured in the photograph too, and show by how much the two differ.
+    Blur widens a thin vessel's profile, but makes it shallower too, so its depth counts. And labels
+    draw a vessel's edge by a habit of their own, so the longest traced segments are measured in the
+    photograph as well, and give the scale.
     """
     unit_px = field_diameter_px / WORKING_FIELD_PX
     segments = [*trees.artery.segments, *trees.vein.segments]
     segments = [each for each in segments if each.length_px > WIDTH_RUN * unit_px]
-    excess_px = []
+    scales = []
     for segment in sorted(segments, key=lambda each: -each.clear.sum())[:REFERENCE_SEGMENTS]:
         sections = cross_sections(rgb, _evenly(segment.xy, unit_px)[:REFERENCE_LENGTH], unit_px)
         labelled_px = segment.widths_px[segment.along_px <= REFERENCE_LENGTH * unit_px]
-        excess_px.append(np.median(sections.widths_px) - np.median(labelled_px))
-    if not excess_px:
+        scales.append(np.median(labelled_px) / np.median(_bulk(sections.widths_px, sections.depth)))
+    if not scales:
         return course
-    return Course(
-        course.xy, np.maximum(course.widths_px - np.median(excess_px), THINNEST * unit_px)
-    )
+    widths_px = np.median(scales) * _bulk(course.widths_px, course.depth)
+    return replace(course, widths_px=np.maximum(widths_px, THINNEST * unit_px))
 
 
 def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
@@ -116,6 +118,11 @@ def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
     pixels = rows[inside], columns[inside]
     part[pixels] = part[pixels] & ~np.uint8(UNKNOWN) | code
     return edited
+
+
+def _bulk(widths_px: np.ndarray, depth: float) -> np.ndarray:
+    """From a profile's widths and depth, what is in proportion to a traced width in one eye."""
+    return widths_px**WIDTH_POWER * max(depth, FAINTEST) ** DEPTH_POWER
 
 
 def _log_green(rgb: np.ndarray, window: Window, pixel_px: float) -> np.ndarray:

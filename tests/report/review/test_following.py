@@ -54,10 +54,20 @@ def test_blur_widens_an_added_vessel_no_more_than_the_others():
     assert np.median(scaled.widths_px) == pytest.approx(5, abs=0.5)
 
 
+def test_the_paleness_of_a_thin_vessel_takes_back_a_third_of_what_blur_adds():
+    known, missed = (line(20 + 60j, 480 + 80j), 10, BLUE), (line(20 + 220j, 480 + 200j), 4, RED)
+    photo = photographed(known, missed, blur_px=3)
+    course = follow_vessel(photo, NONE, xy(missed[0][[1, -2]]), FIELD_PX)
+    trees = venule.measure(draw((300, 500), known), (0, 0, 40)).trees
+    scaled = like_traced(course, photo, trees, FIELD_PX)
+    blurred_px, left_px = (np.median(each.widths_px) - 4 for each in (course, scaled))
+    assert 0 < left_px < 2 / 3 * blurred_px
+
+
 def test_an_added_vessel_crosses_the_other_kind_and_widens_none_of_its_own():
     there = (line(250, 250 + 300j), 10, BLUE), (line(20 + 150j, 120 + 150j), 5, RED)
     labels = read_labels(draw((300, 500), *there))
-    course = Course(xy(np.linspace(20 + 150j, 480 + 150j, 400)), np.full(400, 9.0))
+    course = Course(xy(np.linspace(20 + 150j, 480 + 150j, 400)), np.full(400, 9.0), depth=0.2)
     after = add_vessel(labels, course, ARTERY)
     assert np.array_equal(after[:, 30:110], labels[:, 30:110])
     assert (after[:, 400] == ARTERY).sum() == 9
