@@ -12,7 +12,8 @@ from venule.errors import UsageError
 from venule.geometry import Circle, Point
 from venule.labels import ARTERY, BACKGROUND, CROSSING, UNKNOWN, VEIN
 from venule.report.assets import outline_path
-from venule.review.following import Course, add_vessel, follow_vessel, like_traced
+from venule.review.following import add_vessel, follow_vessel, like_traced
+from venule.review.profiles import Course
 from venule.review.selecting import Scope, Selection, relabel, select
 
 Edit = dict[str, Any]

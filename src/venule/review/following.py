@@ -3,7 +3,7 @@
 The path is the cheapest one along dark ridges of the green channel.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import cv2
@@ -15,7 +15,7 @@ from scipy.spatial import KDTree
 from venule.errors import UsageError
 from venule.geometry import resize
 from venule.labels import UNKNOWN
-from venule.review.profiles import PROFILE_REACH, WIDTH_RUN, cross_sections
+from venule.review.profiles import PROFILE_REACH, WIDTH_RUN, Course, cross_sections
 from venule.review.strokes import Window, paint_stroke
 from venule.tracing.vasculature import Trees
 
@@ -34,15 +34,6 @@ REFERENCE_SEGMENTS, REFERENCE_LENGTH = 15, 120
 WIDTH_POWER, DEPTH_POWER = 0.85, 0.3  # chosen on 1,000 vessels in training photographs of six sets
 THINNEST = 1.5
 NEIGHBOURS = ((0, 1), (1, 0), (1, 1), (1, -1))  # (down, right); the graph has no direction
-
-
-@dataclass(frozen=True, eq=False)
-class Course:
-    """A vessel's centreline, (n, 2), and its widths, (n,), in the photograph's pixels."""
-
-    xy: np.ndarray
-    widths_px: np.ndarray
-    depth: float  # the share of the light that it takes
 
 
 def follow_vessel(
@@ -71,10 +62,10 @@ def follow_vessel(
     if len(xy) < 2 * SNAP:
         raise UsageError("the points are too close together")
     xy = _smoothed(xy, PATH_SIGMA)
-    sections = cross_sections(rgb, xy, unit_px)
-    if sections.depth < FAINTEST:
+    course = cross_sections(rgb, xy, unit_px)
+    if course.depth < FAINTEST:
         raise UsageError("no vessel can be seen between these points")
-    return Course(_smoothed(sections.middles, PATH_SIGMA), sections.widths_px, sections.depth)
+    return replace(course, xy=_smoothed(course.xy, PATH_SIGMA))
 
 
 def like_traced(course: Course, rgb: np.ndarray, trees: Trees, field_diameter_px: float) -> Course:
@@ -89,12 +80,12 @@ def like_traced(course: Course, rgb: np.ndarray, trees: Trees, field_diameter_px
     segments = [each for each in segments if each.length_px > WIDTH_RUN * unit_px]
     scales = []
     for segment in sorted(segments, key=lambda each: -each.clear.sum())[:REFERENCE_SEGMENTS]:
-        sections = cross_sections(rgb, _evenly(segment.xy, unit_px)[:REFERENCE_LENGTH], unit_px)
+        known = cross_sections(rgb, _evenly(segment.xy, unit_px)[:REFERENCE_LENGTH], unit_px)
         labelled_px = segment.widths_px[segment.along_px <= REFERENCE_LENGTH * unit_px]
-        scales.append(np.median(labelled_px) / np.median(_bulk(sections.widths_px, sections.depth)))
+        scales.append(np.median(labelled_px) / np.median(_bulk(known)))
     if not scales:
         return course
-    widths_px = np.median(scales) * _bulk(course.widths_px, course.depth)
+    widths_px = np.median(scales) * _bulk(course)
     return replace(course, widths_px=np.maximum(widths_px, THINNEST * unit_px))
 
 
@@ -120,9 +111,9 @@ def add_vessel(labels: np.ndarray, course: Course, code: int) -> np.ndarray:
     return edited
 
 
-def _bulk(widths_px: np.ndarray, depth: float) -> np.ndarray:
+def _bulk(course: Course) -> np.ndarray:
     """From a profile's widths and depth, what is in proportion to a traced width in one eye."""
-    return widths_px**WIDTH_POWER * max(depth, FAINTEST) ** DEPTH_POWER
+    return course.widths_px**WIDTH_POWER * max(course.depth, FAINTEST) ** DEPTH_POWER
 
 
 def _log_green(rgb: np.ndarray, window: Window, pixel_px: float) -> np.ndarray:

@@ -4,7 +4,7 @@ The width is that of the profile at half of its depth. Lengths are in the workin
 `following`, unless their name ends in px.
 """
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import ndimage
@@ -18,13 +18,16 @@ ACROSS = np.arange(-PROFILE_REACH, PROFILE_REACH + PROFILE_STEP, PROFILE_STEP)
 MIDDLE = len(ACROSS) // 2
 
 
-class CrossSections(NamedTuple):
-    middles: np.ndarray  # (n, 2), in the photograph's pixels
+@dataclass(frozen=True, eq=False)
+class Course:
+    """A vessel's centreline, (n, 2), and its widths, (n,), in the photograph's pixels."""
+
+    xy: np.ndarray
     widths_px: np.ndarray
-    depth: float  # the share of the light that the vessel takes
+    depth: float  # the share of the light that it takes
 
 
-def cross_sections(rgb: np.ndarray, xy: np.ndarray, unit_px: float) -> CrossSections:
+def cross_sections(rgb: np.ndarray, xy: np.ndarray, unit_px: float) -> Course:
     """Measure across (n, 2) points that lie in a vessel, one working pixel of `unit_px` apart."""
     dx, dy = np.gradient(xy, axis=0).T
     heading = np.arctan2(dy, dx)
@@ -38,7 +41,7 @@ def cross_sections(rgb: np.ndarray, xy: np.ndarray, unit_px: float) -> CrossSect
     folded = np.mean(sides, axis=(0, 1))[ACROSS[MIDDLE:] <= _shoulder_end(np.median(half_widths))]
     depth = 1 - folded[: folded.argmax() + 1].min() / max(folded.max(), 1)
     middles = xy + normals * _steadied((right - left) / 2)[:, None]
-    return CrossSections(middles, _steadied(_near_median(right + left)) * unit_px, depth)
+    return Course(middles, _steadied(_near_median(right + left)) * unit_px, depth)
 
 
 def _profiles(rgb: np.ndarray, xy: np.ndarray, normals: np.ndarray) -> np.ndarray:

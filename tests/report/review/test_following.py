@@ -9,7 +9,8 @@ import venule
 from venule.errors import UsageError
 from venule.io.labels import read_labels
 from venule.labels import ARTERY, CROSSING, VEIN
-from venule.review.following import Course, add_vessel, follow_vessel, like_traced
+from venule.review.following import add_vessel, follow_vessel, like_traced
+from venule.review.profiles import Course
 from venule.tracing.phantoms import BLUE, RED, draw, line, sine
 
 FIELD_PX = 1200
@@ -44,22 +45,24 @@ def test_a_thin_vessel_is_not_left_for_a_trunk_beside_it():
     assert abs(course.xy[:, 1] - 150).max() < 2
 
 
-def test_blur_widens_an_added_vessel_no_more_than_the_others():
-    known, missed = (line(20 + 60j, 480 + 80j), 5, BLUE), (line(20 + 220j, 480 + 200j), 5, RED)
+def followed_in_blur(known_px, missed_px):
+    """A missed vessel's course, and the same on the scale of a known one."""
+    known = line(20 + 60j, 480 + 80j), known_px, BLUE
+    missed = line(20 + 220j, 480 + 200j), missed_px, RED
     photo = photographed(known, missed, blur_px=3)
     course = follow_vessel(photo, NONE, xy(missed[0][[1, -2]]), FIELD_PX)
     trees = venule.measure(draw((300, 500), known), (0, 0, 40)).trees
+    return course, like_traced(course, photo, trees, FIELD_PX)
+
+
+def test_blur_widens_an_added_vessel_no_more_than_the_others():
+    course, scaled = followed_in_blur(known_px=5, missed_px=5)
     assert np.median(course.widths_px) > 6.5
-    scaled = like_traced(course, photo, trees, FIELD_PX)
     assert np.median(scaled.widths_px) == pytest.approx(5, abs=0.5)
 
 
 def test_the_paleness_of_a_thin_vessel_takes_back_a_third_of_what_blur_adds():
-    known, missed = (line(20 + 60j, 480 + 80j), 10, BLUE), (line(20 + 220j, 480 + 200j), 4, RED)
-    photo = photographed(known, missed, blur_px=3)
-    course = follow_vessel(photo, NONE, xy(missed[0][[1, -2]]), FIELD_PX)
-    trees = venule.measure(draw((300, 500), known), (0, 0, 40)).trees
-    scaled = like_traced(course, photo, trees, FIELD_PX)
+    course, scaled = followed_in_blur(known_px=10, missed_px=4)
     blurred_px, left_px = (np.median(each.widths_px) - 4 for each in (course, scaled))
     assert 0 < left_px < 2 / 3 * blurred_px
 
