@@ -1,4 +1,6 @@
 import struct
+import subprocess
+import sys
 import zlib
 
 import cv2
@@ -181,6 +183,32 @@ def test_what_an_editor_erased_from_a_mask_is_background(tmp_path, suffix):
     rgba[:2, :, 3] = 0
     Image.fromarray(rgba).save(tmp_path / f"mask{suffix}")
     assert read_rgb(tmp_path / f"mask{suffix}")[:, 0].tolist() == [[0] * 3] * 2 + [[255, 0, 0]] * 2
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGB"])
+def test_a_colour_that_a_png_calls_transparent_is_background(tmp_path, mode):
+    mask = Image.fromarray(np.array([[255, 51]], np.uint8)).convert(mode)
+    mask.save(tmp_path / "mask.png", transparency=mask.getpixel((0, 0)))
+    assert read_rgb(tmp_path / "mask.png").tolist() == [[[0] * 3, [51] * 3]]
+
+
+def test_a_png_with_one_wrong_bit_is_refused(tmp_path, rgb):
+    path = tmp_path / "eye.png"
+    pillow()(path, rgb)
+    whole = path.read_bytes()
+    for place in np.random.default_rng(0).integers(100, len(whole) - 12, 30):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        with pytest.raises(PhotographError, match="damaged"):
+            read_rgb(path)
+
+
+def test_a_png_with_a_faulty_colour_profile_reads_in_silence(tmp_path, rgb):
+    pillow(icc_profile=b"too short")(tmp_path / "eye.png", rgb)
+    code = "import sys, venule.io.images as i; print(i.read_rgb(sys.argv[1]).sum())"
+    done = subprocess.run(
+        [sys.executable, "-c", code, tmp_path / "eye.png"], capture_output=True, check=True
+    )
+    assert (int(done.stdout), done.stderr) == (rgb.sum(), b"")
 
 
 @pytest.mark.parametrize("suffix", [".png", ".tif", ".gif"])

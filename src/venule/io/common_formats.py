@@ -1,11 +1,13 @@
 """JPEG, PNG, BMP, PPM, GIF, WebP and JPEG 2000.
 
-Pillow reads the header alone: OpenCV is faster at the pixels, and keeps 16 bits.
+Pillow reads the header alone: others are faster at the pixels, and keep 16 bits.
 """
 
+import logging
 from pathlib import Path
 
 import cv2
+import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -15,6 +17,8 @@ from venule.io.raster import Raster, check_size, damaged, too_large, without_war
 
 FORMATS = ("JPEG", "PNG", "BMP", "PPM", "GIF", "WEBP", "JPEG2000")  # as Pillow names them
 LOST_TAIL = bytes(64)  # compressed pixels do not end in so many zeros
+
+logging.getLogger("imagecodecs").addHandler(logging.NullHandler())  # remarks on a PNG's metadata
 
 
 def decode(path: Path) -> Raster:
@@ -35,6 +39,8 @@ def decode(path: Path) -> Raster:
         raise damaged()
     if header.format in ("JPEG", "MPO") and (rgb := jpeg.decode(data)) is not None:
         return Raster(rgb, None, orientation)
+    if header.format == "PNG":
+        return _png(data, orientation)
     opaque = cv2.IMREAD_COLOR_BGR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     flags = cv2.IMREAD_UNCHANGED if header.has_transparency_data else opaque
     samples = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
@@ -44,6 +50,19 @@ def decode(path: Path) -> Raster:
         return Raster(samples, None, orientation)
     alpha = samples[..., 3] if samples.shape[2] == 4 else None
     return Raster(cv2.cvtColor(samples, cv2.COLOR_BGRA2RGB), alpha, orientation)
+
+
+def _png(data: bytes, orientation: int) -> Raster:
+    """Palettes come out as colours, and any kind of transparency as a last channel."""
+    try:
+        samples = imagecodecs.png_decode(data)
+    except imagecodecs.PngError:
+        raise damaged() from None
+    if samples.shape[2:] == (2,):
+        return Raster(samples[..., 0], samples[..., 1], orientation)
+    if samples.shape[2:] == (4,):
+        return Raster(cv2.cvtColor(samples, cv2.COLOR_RGBA2RGB), samples[..., 3], orientation)
+    return Raster(samples, None, orientation)
 
 
 def _tail_is_lost(header: Image.Image, data: bytes) -> bool:
