@@ -13,6 +13,7 @@ from venule.field.levels import (
     largest_outline,
     level_over,
     lit_above,
+    small_copy,
     surround_colours,
 )
 from venule.field.rim import Rim, rough_rim, sharpen
@@ -151,7 +152,7 @@ def find_field(photo: np.ndarray) -> Field:
     step = -(-max(rows, columns) // SEARCH_SIDE_PX)
     if min(rows, columns) < max(SMALLEST_SIDE_PX, 8 * step):
         raise PhotographError(f"too small to measure: {columns} x {rows} px", "too_small")
-    small = cv2.medianBlur(np.ascontiguousarray(photo[::step, ::step]), 3)
+    small = cv2.medianBlur(small_copy(photo, step), 3)
     surround, level, dimmest = _apart_from_surround(small)
     rough = rough_rim(level)
     if rough is None and any(map(could_be_retina, surround)):  # as in a crop's smooth corners

@@ -20,6 +20,11 @@ EDGE_SAMPLES = 4  # to either side of a profile's steepest fall
 Colours = set[tuple[float, ...]]
 
 
+def small_copy(rgb: np.ndarray, step: int) -> np.ndarray:
+    """Every `step`th pixel. NumPy copies them far faster channel by channel."""
+    return np.dstack([rgb[::step, ::step, channel] for channel in range(3)])
+
+
 def surround_colours(small: np.ndarray) -> Colours:
     """Black, and the colour of each corner that is flat and not reddish."""
     colours: Colours = {(0, 0, 0)}

@@ -185,9 +185,10 @@ def sharpen(photo: np.ndarray, rim: Rim, reach_px: float) -> Rim:
     outward = np.column_stack([np.cos(angles), np.sin(angles)])
     on_rim = rim.centre + rim.radii * outward
     offsets = np.linspace(-reach_px, reach_px, min(2 * round(reach_px) + 1, MOST_RAY_SAMPLES))
-    xy = on_rim[:, None] + offsets[:, None] * outward[:, None]
+    xy = np.dstack([on_rim[:, [axis]] + outward[:, [axis]] * offsets for axis in (0, 1)])
     rays = sample(photo, xy)
-    whole = ((xy >= 0) & (xy <= np.array(photo.shape[1::-1]) - 1)).all(axis=(1, 2))
+    ends = xy[:, (0, -1)]
+    whole = ((ends >= 0) & (ends <= np.array(photo.shape[1::-1]) - 1)).all(axis=(1, 2))
     if not whole.any():
         return rim
     beyond = tuple(np.median(rays[whole, -1], axis=0))

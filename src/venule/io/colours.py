@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from venule.errors import PhotographError
-from venule.field.levels import level_over, surround_colours
+from venule.field.levels import level_over, small_copy, surround_colours
 
 SAMPLE_SIDE_PX = 128
 GREY_TOLERANCE = 2  # levels of 255 between channels, as rounding leaves
@@ -71,5 +71,4 @@ def _is_one_tint(colours: np.ndarray) -> bool:
 
 
 def _sample(rgb: np.ndarray) -> np.ndarray:
-    step = -(-max(rgb.shape[:2]) // SAMPLE_SIDE_PX)
-    return np.ascontiguousarray(rgb[::step, ::step])
+    return small_copy(rgb, step=-(-max(rgb.shape[:2]) // SAMPLE_SIDE_PX))
