@@ -1,12 +1,13 @@
 """The first stage: a small U-Net that finds vessels and judges each from its own look."""
 
 from collections.abc import Sequence
+from math import log
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch.nn.functional import softplus
+from torch.nn.functional import max_pool2d, softplus
 
 from venule.training.av.examples import VesselExample
 from venule.training.av.feed import batches
@@ -19,6 +20,7 @@ from venule.training.unet import UNet
 
 THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
 VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-entropies
+RIDGE_WEIGHT, FAINTEST_COVER = 5, 0.2  # about the height at which `decide` follows a ridge
 STEADY_PATCHES = 16  # the statistics of fewer would unsettle a trained network's batch norm
 
 
@@ -50,6 +52,16 @@ def kind_loss(kind: Tensor, cover: Tensor) -> Tensor:
     """Cross-entropy of artery against vein, on every pixel labelled one or the other."""
     artery, weight = cover[:, :1], cover[:, :1] + cover[:, 1:2]
     return (weight * softplus(kind) - artery * kind).sum() / (weight.sum() + 1)
+
+
+def ridge_loss(vessel: Tensor, true: Tensor) -> Tensor:
+    """Cross-entropy of whether a vessel, however thin, lies within a pixel.
+
+    Labels place the thinnest vessels a pixel off, and pixel by pixel those teach only a faint blur.
+    """
+    crest, cover = (max_pool2d(each, 3, 1, 1) for each in (vessel, true))
+    margin = crest - log(FAINTEST_COVER / (1 - FAINTEST_COVER))
+    return cross_entropy(margin, (cover > FAINTEST_COVER).float())
 
 
 def _dice_loss(a: Tensor, b: Tensor) -> Tensor:
@@ -104,6 +116,7 @@ class SegmenterTask(TrainingTask):
         return {
             "vessel": VESSEL_WEIGHT * cross_entropy(vessel, true, 1 + THIN_WEIGHT * thin_part(true))
             + _dice_loss(true, found),
+            "ridge": RIDGE_WEIGHT * ridge_loss(vessel, true),
             **width_losses(true, found, pairs=self.batch.patches // 4),
             "kind": KIND_WEIGHT * kind_loss(kind, cover),
             "crossing": CROSSING_WEIGHT * crossed / (known.sum() + 1),
