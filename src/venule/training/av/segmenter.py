@@ -7,20 +7,20 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from torch.nn.functional import max_pool2d, softplus
+from torch.nn.functional import softplus
 
 from venule.training.av.examples import VesselExample
 from venule.training.av.feed import batches
 from venule.training.av.patches import Patch, random_patches
 from venule.training.av.sizes import Batch, Size
 from venule.training.av.validation import validation_scores
-from venule.training.av.widths import thin_part, width_losses
+from venule.training.av.widths import dilated, thin_part, width_losses
 from venule.training.loop import Scores, TrainingRun, TrainingTask, descend, mixed_precision, muon
 from venule.training.unet import UNet
 
 THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
-VESSEL_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 2, 0.5  # of the three cross-entropies
-RIDGE_WEIGHT, FAINTEST_COVER = 5, 0.2  # about the height at which `decide` follows a ridge
+VESSEL_WEIGHT, RIDGE_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 5, 2, 0.5  # of the cross-entropies
+FAINTEST_COVER = 0.2  # about the height at which `decide` follows a ridge
 STEADY_PATCHES = 16  # the statistics of fewer would unsettle a trained network's batch norm
 
 
@@ -59,7 +59,7 @@ def ridge_loss(vessel: Tensor, true: Tensor) -> Tensor:
 
     Labels place the thinnest vessels a pixel off, and pixel by pixel those teach only a faint blur.
     """
-    crest, cover = (max_pool2d(each, 3, 1, 1) for each in (vessel, true))
+    crest, cover = dilated(vessel, 3), dilated(true, 3)
     margin = crest - log(FAINTEST_COVER / (1 - FAINTEST_COVER))
     return cross_entropy(margin, (cover > FAINTEST_COVER).float())
 

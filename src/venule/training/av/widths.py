@@ -17,7 +17,7 @@ def width_losses(true: Tensor, found: Tensor, pairs: int = 1) -> dict[str, Tenso
     of one place must err alike: then haze and JPEG move no width, and a real change shows whole.
     """
     error = found - true
-    measured = _dilated(_eroded(true, MEASURED_PX), MEASURED_PX + 2 * FLANK_PX) > 0.5
+    measured = dilated(_eroded(true, MEASURED_PX), MEASURED_PX + 2 * FLANK_PX) > 0.5
     first, second = slice(0, 2 * pairs, 2), slice(1, 2 * pairs, 2)
     in_both, change = measured[first] & measured[second], error[first] - error[second]
     # Errors are shares of this. Against the labels alone, narrower vessels would err less.
@@ -31,7 +31,13 @@ def width_losses(true: Tensor, found: Tensor, pairs: int = 1) -> dict[str, Tenso
 
 def thin_part(mask: Tensor) -> Tensor:
     """What an opening removes. The edges of wide vessels are not in it, so calibres stay."""
-    return mask - _dilated(_eroded(mask, THIN_PX), THIN_PX)
+    return mask - dilated(_eroded(mask, THIN_PX), THIN_PX)
+
+
+def dilated(mask: Tensor, side_px: int) -> Tensor:
+    """The highest value in the square around each pixel."""
+    along_rows = max_pool2d(mask, (1, side_px), 1, (0, side_px // 2))
+    return max_pool2d(along_rows, (side_px, 1), 1, (side_px // 2, 0))
 
 
 def _area_error(error: Tensor, size: Tensor) -> Tensor:
@@ -40,10 +46,5 @@ def _area_error(error: Tensor, size: Tensor) -> Tensor:
     return wrong.square().sum() / (whole.square().sum() + 1)
 
 
-def _dilated(mask: Tensor, side_px: int) -> Tensor:
-    along_rows = max_pool2d(mask, (1, side_px), 1, (0, side_px // 2))
-    return max_pool2d(along_rows, (side_px, 1), 1, (side_px // 2, 0))
-
-
 def _eroded(mask: Tensor, side_px: int) -> Tensor:
-    return -_dilated(-mask, side_px)
+    return -dilated(-mask, side_px)
