@@ -39,30 +39,33 @@ def decode(path: Path) -> Raster:
         raise damaged()
     if header.format in ("JPEG", "MPO") and (rgb := jpeg.decode(data)) is not None:
         return Raster(rgb, None, orientation)
-    if header.format == "PNG":
-        return _png(data, orientation)
+    samples = _png(data) if header.format == "PNG" else _by_opencv(data, header)
+    if samples.shape[2:] == (2,):
+        return Raster(samples[..., 0], samples[..., 1], orientation)
+    if samples.shape[2:] == (4,):
+        return Raster(cv2.cvtColor(samples, cv2.COLOR_RGBA2RGB), samples[..., 3], orientation)
+    return Raster(samples, None, orientation)
+
+
+def _png(data: bytes) -> np.ndarray:
+    """Palettes come out as colours, and any kind of transparency as a last channel."""
+    try:
+        return imagecodecs.png_decode(data)
+    except imagecodecs.PngError:
+        raise damaged() from None
+
+
+def _by_opencv(data: bytes, header: Image.Image) -> np.ndarray:
+    """Grey, RGB or RGBA."""
     opaque = cv2.IMREAD_COLOR_BGR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
     flags = cv2.IMREAD_UNCHANGED if header.has_transparency_data else opaque
     samples = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if samples is None:
         raise damaged()
     if samples.ndim == 2:
-        return Raster(samples, None, orientation)
-    alpha = samples[..., 3] if samples.shape[2] == 4 else None
-    return Raster(cv2.cvtColor(samples, cv2.COLOR_BGRA2RGB), alpha, orientation)
-
-
-def _png(data: bytes, orientation: int) -> Raster:
-    """Palettes come out as colours, and any kind of transparency as a last channel."""
-    try:
-        samples = imagecodecs.png_decode(data)
-    except imagecodecs.PngError:
-        raise damaged() from None
-    if samples.shape[2:] == (2,):
-        return Raster(samples[..., 0], samples[..., 1], orientation)
-    if samples.shape[2:] == (4,):
-        return Raster(cv2.cvtColor(samples, cv2.COLOR_RGBA2RGB), samples[..., 3], orientation)
-    return Raster(samples, None, orientation)
+        return samples
+    swap = cv2.COLOR_BGR2RGB if samples.shape[2] == 3 else cv2.COLOR_BGRA2RGBA
+    return cv2.cvtColor(samples, swap)
 
 
 def _tail_is_lost(header: Image.Image, data: bytes) -> bool:
