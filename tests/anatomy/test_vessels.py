@@ -40,6 +40,13 @@ def test_a_faint_ridge_is_followed_only_from_a_sure_vessel_and_no_edge_moves():
     assert np.flatnonzero(labels[50]).tolist() == [8, 9, 10, 11, 12]
 
 
+def test_a_faint_ridge_of_uneven_height_stays_whole():
+    vessel = np.zeros((40, 60), np.float32)
+    vessel[19:22] = np.outer([0.3, 1, 0.3], np.resize([0.45, 0.45, 0.25], 60))
+    vessel[:, 5:10] = 1
+    assert decide(np.stack([vessel, 0 * vessel, vessel]))[20].all()
+
+
 def test_no_ridge_is_followed_through_fog():
     vessel = np.random.default_rng(0).uniform(0.15, 0.33, (60, 60)).astype(np.float32)
     vessel[:, 8:13] = 1

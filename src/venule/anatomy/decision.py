@@ -57,7 +57,10 @@ def with_faint_ridges(vessel: np.ndarray) -> np.ndarray:
     height.put(crests, vessel.take(crests))
     height = cv2.dilate(height, NEIGHBOURS)
     faint = (height > 0) & (height < RIDGE_PEAK)
-    return np.divide(vessel * RIDGE_PEAK, height, out=vessel.copy(), where=faint)
+    raised = np.divide(vessel * RIDGE_PEAK, height, out=vessel.copy(), where=faint)
+    # Beside a higher stretch of its ridge a crest would fall short, and the vessel would break.
+    raised.put(crests, np.maximum(vessel.take(crests), RIDGE_PEAK))
+    return raised
 
 
 def _on_crest(vessel: np.ndarray, places: np.ndarray) -> np.ndarray:
