@@ -28,6 +28,11 @@ def test_a_vessel_of_doubtful_kind_is_no_crossing():
     assert (Vessels(probabilities, Frame((8, 8), 0, 0, 8, 8)).labels == ARTERY).all()
 
 
+def test_a_crossing_need_not_be_likelier_than_not():
+    probabilities = np.ones((3, 8, 8), np.float32) * np.float32([0.9, 0.5, 1])[:, None, None]
+    assert (decide(probabilities) == CROSSING).all()
+
+
 def test_a_faint_ridge_is_followed_only_from_a_sure_vessel_and_no_edge_moves():
     vessel = np.zeros((60, 60), np.float32)
     vessel[:, 5:16] = (0.1, 0.3, 0.45, 0.9, 1, 1, 1, 0.9, 0.45, 0.3, 0.1)

@@ -12,6 +12,8 @@ FAINTEST_RIDGE = 0.15  # the probability, above the fog, down to which a vessel 
 FOG_PX, THICKEST_FOG = 21, 0.2  # in noise, a faint probability lies everywhere
 RIDGE_PEAK = 0.7  # a faint ridge is raised to this, and so cut at 0.5 / 0.7 of its own height
 CREST_SIGMA_PX, LEAST_BEND = 0.8, 0.05  # a crest falls off by this share of its height
+# At a half, fewer crossings are drawn than labels have, and the lower vessel is cut in two.
+CROSSING_SHARE = 1 / 3  # of the probability of vessel
 NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
@@ -30,7 +32,7 @@ def decide(
     margins = (
         with_faint_ridges(vessel) - 0.5,
         (artery - vein) / height / 2,
-        (crossing - vessel / 2) / height / 3,
+        (crossing - CROSSING_SHARE * vessel) / height / 3,
     )
     # Each decision is the sign of a smooth margin, enlarged in 8 bits: fast, yet sub-pixel.
     is_vessel, is_artery, is_crossing = (
