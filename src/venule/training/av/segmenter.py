@@ -19,7 +19,7 @@ from venule.training.loop import Scores, TrainingRun, TrainingTask, descend, mix
 from venule.training.unet import UNet
 
 THIN_WEIGHT = 1.5  # thin vessels count for more, or faint ones fall short of 0.5
-VESSEL_WEIGHT, RIDGE_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 5, 2, 0.5  # of the cross-entropies
+VESSEL_WEIGHT, RIDGE_WEIGHT, KIND_WEIGHT, CROSSING_WEIGHT = 2, 5, 3, 0.5  # of the cross-entropies
 FAINTEST_COVER = 0.2  # about the height at which `decide` follows a ridge
 STEADY_PATCHES = 16  # the statistics of fewer would unsettle a trained network's batch norm
 

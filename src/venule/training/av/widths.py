@@ -7,7 +7,7 @@ THIN_PX = 5
 MEASURED_PX, FLANK_PX = 3, 3  # vessels at least this wide are measured, with this much beside them
 WINDOW_PX = 16  # an error of place cancels within it, and one of width does not
 # Chosen on validation, where they trade the response to a drawn change against overlap.
-WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 10
+WIDTH_WEIGHT, CHANGE_WEIGHT = 1.5, 30
 
 
 def width_losses(true: Tensor, found: Tensor, pairs: int = 1) -> dict[str, Tensor]:
